@@ -1,0 +1,1 @@
+"""The discovery loop: its graph, nodes, planning steps and settings."""

@@ -1,0 +1,1 @@
+"""Small, typed, validated steps that turn words into a testable design."""

@@ -1,0 +1,21 @@
+"""What the planning steps share."""
+
+import re
+from pathlib import Path
+
+PROMPTS = Path(__file__).parent.parent / "prompts"
+
+_FILLER = re.compile(
+    r"a|an|the|of|in|on|at|to|for|by|with|and|or|is|are|was|were|be|been|do|does|did|has|have|had"
+    r"|that|who|this|their|its|than|other|more|less|fewer|most|many|much|how|what|likely|tend"
+    r"|number|higher|lower|greater|larger|smaller|average|typical|typically"
+)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def stems(text: str) -> set[str]:
+    """Crude stems of the words that carry meaning, to tell if two texts are about one thing."""
+    return {word.removesuffix("s")[:4] for word in words(text) if not _FILLER.fullmatch(word)}

@@ -1,0 +1,24 @@
+"""Armchair: an open-ended discovery agent for questions that nobody has a dataset for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import resume, run, table, test
+    from .memory.records import ArmchairError
+    from .results import Run, Table, open
+
+__all__ = ["ArmchairError", "Run", "Table", "open", "resume", "run", "table", "test"]
+
+_HOMES = {
+    "ArmchairError": "memory.records",
+    **dict.fromkeys(["Run", "Table", "open"], "results"),
+    **dict.fromkeys(["resume", "run", "table", "test"], "api"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `armchair --help` does not wait for the libraries."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'armchair' has no attribute {name!r}")
+    return getattr(import_module(f"armchair.{_HOMES[name]}"), name)

@@ -1,0 +1,267 @@
+"""The commands, as Python functions."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+import pandas as pd
+
+from armchair.agent.discovery import discover
+from armchair.agent.findings import Finding
+from armchair.agent.inputs import Inputs, Names, Tables, as_list
+from armchair.agent.settings import Options, Settings
+from armchair.agent.state import POPULATION_ID
+from armchair.agent.tabulation import LEDGER_COLUMNS, Tabulation, tabulate
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import (
+    Design,
+    Hypothesis,
+    InputError,
+    LimitReached,
+    Population,
+    Property,
+    Record,
+    RunInfo,
+    stable_id,
+)
+from armchair.tools.entities.names import tidy
+from armchair.tools.progress import Reporter
+from armchair.tools.sheets.properties import PropertySource
+from armchair.tools.sheets.roster import EntitySource, some
+from armchair.tools.sheets.sheet import key
+from armchair.tools.sheets.writing import check_output, write_table
+
+from .access import ask
+from .blocking import wait_for
+from .ownership import Job, own_run
+from .results import Run, Table
+
+Folder = str | Path | None
+OnFinding = Callable[[Finding], None] | None
+
+_LONGEST_QUESTION = 1000
+_DIRECTIONS = {None: 0, "positive": 1, "negative": -1}
+
+
+def run(
+    question: str,
+    *,
+    entities: EntitySource | None = None,
+    data: Tables = None,
+    properties: PropertySource | None = None,
+    context: Names = None,
+    fill: Names = None,
+    run: Folder = None,
+    reporter: Reporter | None = None,
+    on_finding: OnFinding = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Propose, test and follow up hypotheses about a question, until a limit is reached."""
+    question, reporter = _question(question), reporter or Reporter()
+    inputs = Inputs.read(
+        entities=entities, data=data, properties=properties, context=context, fill=fill
+    )
+    records = inputs.records(Settings.build(options).seed)
+    return _study("run", question, inputs, records, run, options, reporter, on_finding)
+
+
+def test(
+    hypothesis: str,
+    *,
+    entities: EntitySource | None = None,
+    data: Tables = None,
+    properties: PropertySource | None = None,
+    context: Names = None,
+    fill: Names = None,
+    exposure: str | None = None,
+    outcome: str | None = None,
+    direction: Literal["positive", "negative"] | None = None,
+    run: Folder = None,
+    reporter: Reporter | None = None,
+    on_finding: OnFinding = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Take one hypothesis to one graded finding."""
+    claim, reporter = _question(hypothesis), reporter or Reporter()
+    if (
+        bool(exposure) != bool(outcome)
+        or (direction and not exposure)
+        or direction not in _DIRECTIONS
+    ):
+        raise InputError(
+            "Give --exposure and --outcome together. --direction goes with them, and is positive "
+            "or negative."
+        )
+    inputs = Inputs.read(
+        entities=entities, data=data, properties=properties, context=context, fill=fill
+    )
+    records = inputs.records(Settings.build(options).seed, [n for n in (exposure, outcome) if n])
+    records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID))
+    if exposure and outcome:
+        x, y = (_named(name, records) for name in (exposure, outcome))
+        if x == y:
+            raise InputError("The exposure and the outcome must be different columns.")
+        records.append(
+            Design(id="h1", exposure_id=x.id, outcome_id=y.id, direction=_DIRECTIONS[direction])
+        )
+        if inputs.roster:  # nothing is left to plan
+            records[0] = Population(id=POPULATION_ID, singular="entity", supplied=True)
+    return _study("test", claim, inputs, records, run, options, reporter, on_finding)
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported
+
+
+def table(
+    properties: PropertySource,
+    *,
+    entities: EntitySource | None = None,
+    data: Tables = None,
+    context: Names = None,
+    fill: Names = None,
+    blind: Names = None,
+    output: str | Path | None = None,
+    run: Folder = None,
+    reporter: Reporter | None = None,
+    **options: Unpack[Options],
+) -> Table:
+    """Estimate properties for your entities. With the same `run`, only new cells are paid for."""
+    reporter = reporter or Reporter()
+    files = {"properties": properties, "entities": entities, "data": as_list(data)}
+    columns = {"context": as_list(context), "fill": as_list(fill), "blind": as_list(blind)}
+    inputs = Inputs.read(**files, **columns)  # type: ignore[arg-type]
+    roster = inputs.roster
+    if roster is None:
+        raise InputError("Give the entities, with --entities FILE or --data TABLE.")
+    paths = [
+        Path(s).expanduser()
+        for s in (properties, entities, *as_list(data))
+        if isinstance(s, str | Path)
+    ]
+    outputs = [Path(output), ledger_path(Path(output))] if output else []
+    for path in outputs:
+        check_output(path, paths)
+    if namesakes := roster.namesakes():
+        inputs.notes.append(
+            f"Several rows are called {some(namesakes)}, and each name gets one answer. If they "
+            "are different entities, name a column that tells them apart with --context."
+        )
+    for note in inputs.notes:
+        reporter.note(note)
+    folder = RunFolder(Path(run)) if run else RunFolder.fresh("table")
+    job = Job("table", "", _repeatable(files | {"output": output}, columns))
+
+    async def estimate() -> Tabulation:
+        async with own_run(folder, job, options, reporter) as bench:
+            made = await tabulate(bench, inputs, roster)
+            if outputs:
+                write_table(outputs[0], made.columns, made.rows)
+                write_table(outputs[1], LEDGER_COLUMNS, made.ledger)
+            if made.stopped:
+                raise LimitReached(made.stopped)
+        return made
+
+    made = wait_for(estimate())
+    frame = pd.DataFrame(made.rows, columns=made.columns, dtype=object)
+    return Table(
+        frame=frame.infer_objects().assign(
+            **{c: frame[c].convert_dtypes() for c in made.estimated}
+        ),
+        cells=pd.DataFrame(made.ledger, columns=LEDGER_COLUMNS),
+        states={column: dict(counts) for column, counts in made.states.items()},
+        accuracy=made.accuracy,
+        stopped=made.stopped,
+        run=Run(folder.path),
+    )
+
+
+def resume(
+    run: str | Path,
+    *,
+    reporter: Reporter | None = None,
+    on_finding: OnFinding = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Go on with a run that stopped. Options, such as a higher limit, replace the stored ones."""
+    folder = RunFolder.existing(run)
+    info = RunInfo.model_validate_json(ask(folder, "info"))
+    if info.command in ("run", "test"):
+        job = Job(info.command, info.question, info.arguments)
+        return _discover(folder, job, options, reporter or Reporter(), on_finding)
+    if info.command == "table" and info.arguments:
+        return table(**info.arguments, run=run, reporter=reporter, **options).run
+    raise InputError(f"To continue this run, repeat its `{info.command}` command with --run {run}.")
+
+
+def _study(
+    command: str,
+    question: str,
+    inputs: Inputs,
+    records: list[Record],
+    run: Folder,
+    options: Options,
+    reporter: Reporter,
+    on_finding: OnFinding,
+) -> Run:
+    for note in inputs.notes:
+        reporter.note(note)
+    fingerprint = stable_id(
+        [r.model_dump() if isinstance(r, Design) else vars(r)["id"] for r in records]
+    )
+    job = Job(command, question, {"inputs": fingerprint}, records)
+    folder = RunFolder(Path(run)) if run else RunFolder.fresh(question)
+    return _discover(folder, job, options, reporter, on_finding)
+
+
+def _discover(
+    folder: RunFolder, job: Job, options: Options, reporter: Reporter, on_finding: OnFinding
+) -> Run:
+    async def work() -> None:
+        async with own_run(folder, job, options, reporter) as bench:
+            if job.command == "run":
+                reporter.note(bench.settings.describe_limits())
+            job.reason = await discover(bench, folder.checkpoints, on_finding or (lambda _: None))
+
+    wait_for(work())
+    return Run(folder.path)
+
+
+def _question(text: str) -> str:
+    text = tidy(text.encode(errors="replace").decode())
+    if not any(map(str.isalpha, text)):
+        raise InputError(
+            'The question is empty. Try, for example: "Do larger islands have more species?"'
+        )
+    if len(text) > _LONGEST_QUESTION:
+        raise InputError(
+            f"The question is too long. Say it in {_LONGEST_QUESTION} characters or fewer."
+        )
+    return text
+
+
+def _named(name: str, records: list[Record]) -> Property:
+    props = {key(record.name): record for record in records if isinstance(record, Property)}
+    if key(name) not in props:
+        raise InputError(
+            f"There is no column {name!r} to test. --properties and --data offer: "
+            f"{some(list(props), 30) or 'none'}."
+        )
+    return props[key(name)]
+
+
+def ledger_path(output: Path) -> Path:
+    return output.with_name(f"{output.stem}.cells.csv")
+
+
+def _repeatable(files: dict[str, Any], columns: dict[str, list[str]]) -> dict[str, Any]:
+    """The arguments with which `resume` repeats a table, or none if some are not files."""
+
+    def absolute(source: Any) -> Any:
+        if isinstance(source, list):
+            return [absolute(each) for each in source]
+        return None if source is None else str(Path(source).expanduser().absolute())
+
+    sources = [files["properties"], files["entities"], *files["data"]]
+    if not all(isinstance(source, str | Path | None) for source in sources):
+        return {}
+    return {name: absolute(source) for name, source in files.items()} | columns

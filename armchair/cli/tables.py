@@ -1,0 +1,75 @@
+"""`table`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from . import options as shared
+from .options import app, with_settings
+
+
+@app.command(epilog="Example: armchair table --data cities.xlsx --properties ask.csv -o out.csv")
+@with_settings(*shared.CELLS)
+def table(
+    properties: Annotated[Path, Option(metavar="FILE", help="The properties to estimate.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="FILE", help=".csv, .tsv, .xlsx, .json or .parquet")
+    ],
+    blind: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Estimate a column that you know, and report the accuracy."),
+    ] = None,
+    entities: shared.Entities = None,
+    data: shared.Data = None,
+    run: shared.NewRun = None,
+    context: shared.Context = None,
+    fill: shared.Fill = None,
+    as_json: shared.Json = False,
+    quiet: shared.Quiet = False,
+    **options: Any,
+) -> None:
+    """Estimate properties for your own entities."""
+    from armchair import api
+
+    from .printing import say, say_json, say_table
+    from .terminal import Terminal
+
+    with Terminal(quiet) as terminal:
+        made = api.table(
+            properties,
+            entities=entities,
+            data=data,
+            context=context,
+            fill=fill,
+            blind=blind,
+            output=output,
+            run=run,
+            reporter=terminal,
+            **options,
+        )
+    ledger = api.ledger_path(output)
+    if as_json:
+        paths = {"output": output, "cells": ledger, "run": made.run.path}
+        results = {"states": made.states, "accuracy": made.accuracy, "stopped": made.stopped}
+        say_json({**paths, "rows": len(made.frame), **results, "spend": made.run.status.spend})
+        return
+    say(f"Wrote {len(made.frame):,} rows to {output}. These columns hold a model's estimates:")
+    for column, states in made.states.items():
+        say(
+            f"  {column}: {', '.join(f'{n:,} {state}' for state, n in states.items()) or 'no gaps'}"
+        )
+    say(f"Each cell's state and doubt is in {ledger}. The run is in {made.run.path}.")
+    if made.stopped:
+        say(f"The table is not complete. {made.stopped}")
+    if made.accuracy:
+        say("", "Blind estimates against your values (an unknown counts as wrong):")
+        say_table(
+            ["column", "n", "answered", "accuracy", "baseline", "r", "median error"],
+            (
+                [a.column, a.n, a.answered, a.accuracy, a.baseline, a.r, a.median_error]
+                for a in made.accuracy
+            ),
+        )
+    elif data:
+        say("To see how far to trust them, estimate a column that you know with --blind COLUMN.")

@@ -1,0 +1,97 @@
+"""Progress on stderr: a live display on a terminal, occasional plain lines in a pipe."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+from armchair.tools.progress import Advance, Reporter
+
+_SECONDS_BETWEEN_LINES = 30
+
+
+def printable(text: str) -> str:
+    """Text from a model or a file must not be able to move the cursor or recolour the screen."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
+
+
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    made.file.reconfigure(errors="replace")  # type: ignore[attr-defined]
+    if not made.is_terminal:
+        made.soft_wrap, made.width = True, 200
+    return made
+
+
+class Terminal(Reporter):
+    def __init__(self, quiet: bool) -> None:
+        self._console = console(stderr=True)
+        self._console.quiet = quiet
+        self._started = self._last_line = time.monotonic()
+        self._spend = ""
+        self._bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            TextColumn("left"),
+            speed_estimate_period=300,
+        )
+        self._live = Live(
+            console=self._console,
+            get_renderable=self._display,
+            refresh_per_second=2,
+            transient=True,
+        )
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *exc: object) -> None:
+        self._live.stop()
+
+    def note(self, text: str) -> None:
+        self.show(Text(printable(text)))
+
+    def show(self, text: Text) -> None:
+        self._console.print(Text.assemble((f"{self._elapsed()} ", "dim"), text))
+        self._last_line = time.monotonic()
+
+    def status(self, text: str) -> None:
+        self._spend = text
+
+    @contextmanager
+    def task(self, label: str, total: int | None = None) -> Iterator[Advance]:
+        bar = self._bars.add_task(printable(label), total=total)
+        started, done = time.monotonic(), 0
+
+        def advance(steps: int) -> None:
+            nonlocal done
+            done += steps
+            self._bars.advance(bar, steps)
+            now = time.monotonic()
+            if self._console.is_terminal or now - self._last_line < _SECONDS_BETWEEN_LINES:
+                return
+            if total and done:
+                left = timedelta(seconds=round((now - started) * (total - done) / done))
+                self.note(f"  {label}: {done} of {total}, {left} left. {self._spend}")
+
+        try:
+            yield advance
+        finally:
+            self._bars.remove_task(bar)
+
+    def _elapsed(self) -> str:
+        return str(timedelta(seconds=int(time.monotonic() - self._started)))
+
+    def _display(self) -> Group:
+        return Group(self._bars, Text(f"{self._elapsed()} {self._spend}", "dim"))

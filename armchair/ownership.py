@@ -1,0 +1,103 @@
+"""Own a run for the length of a command: lock it, serve it, and record how it ended."""
+
+import asyncio
+import shlex
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from armchair.agent.settings import Options, Settings
+from armchair.agent.wiring import Models, Workbench, open_workbench
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import (
+    ArmchairError,
+    EndpointError,
+    InputError,
+    LimitReached,
+    Record,
+    RunInfo,
+)
+from armchair.tools.progress import Reporter
+
+from .access import serving
+
+
+@dataclass
+class Job:
+    command: str
+    question: str
+    arguments: dict[str, Any]
+    records: Sequence[Record] = ()  # what a new run starts with
+    reason: str = "Done."  # set by the command, for `status`
+
+
+@asynccontextmanager
+async def own_run(
+    folder: RunFolder, job: Job, options: Options, reporter: Reporter
+) -> AsyncIterator[Workbench]:
+    """Reaching a limit is a clean stop: it is recorded, and not raised."""
+    if not folder.database.exists():
+        Models.choose(Settings.build(options))  # bad settings leave no folder behind
+    with folder.own() as store:
+        info = store.find(RunInfo, "run")
+        if info and (info.command, info.question) != (job.command, job.question):
+            raise InputError(
+                f"{folder.path} holds another run ({info.command}: {info.question}). Choose a new "
+                "folder with --run."
+            )
+        settings = Settings.build(options, info.settings if info else None)
+        models = Models.choose(settings)
+        if info and job.command in ("run", "test"):
+            _require_same_study(folder, info, job, settings, models)
+        state = {
+            "settings": settings.model_dump(),
+            "arguments": job.arguments,
+            "model": models.cells.name,
+            "cost_limit": models.cost_limit,
+            "call_limit": models.call_limit,
+            "state": "running",
+            "reason": "",
+        }
+        if info is None:
+            info = RunInfo(command=job.command, question=job.question, **state)
+            store.add(info, *job.records)
+        else:
+            store.update(info, **state)
+
+        reporter.note(f"Run folder: {folder.path}")
+        resume = f"Nothing is lost. Continue with: armchair resume {shlex.quote(str(folder.path))}"
+        try:
+            async with serving(folder, store), open_workbench(store, settings, reporter) as bench:
+                yield bench
+        except LimitReached as limit:
+            store.update(info, state="stopped", reason=str(limit))
+            reporter.note(f"{limit} {resume}")
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            store.update(info, state="stopped", reason="Interrupted.")
+            reporter.note(f"Interrupted. {resume}")
+            raise
+        except ArmchairError as error:
+            store.update(info, state="failed", reason=str(error))
+            if isinstance(error, EndpointError):
+                raise EndpointError(f"{error} {resume}") from None
+            raise
+        else:
+            store.update(info, state="finished", reason=job.reason)
+
+
+def _require_same_study(
+    folder: RunFolder, info: RunInfo, job: Job, settings: Settings, models: Models
+) -> None:
+    """A registered test must be finished with the cells that it was registered for."""
+    before = Settings.build({}, info.settings)
+    fixed = ("seed", "repeats", "recheck", "sample_size")
+    changed = [
+        f"--{n.replace('_', '-')}" for n in fixed if getattr(before, n) != getattr(settings, n)
+    ]
+    changed += ["the model"] if models.cells.name != info.model else []
+    changed += ["its inputs"] if job.arguments != info.arguments else []
+    if changed:
+        raise InputError(
+            f"{folder.path} cannot go on with a change of {' and '.join(changed)}. Start a new run."
+        )

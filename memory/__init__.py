@@ -1,0 +1,1 @@
+"""Records, and the DuckDB store that keeps them."""

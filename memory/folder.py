@@ -1,0 +1,91 @@
+"""A run's folder, and the lock that gives it one owner."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from .records import ArmchairError, InputError
+from .store import Store, StoreBusy
+
+_WAIT_FOR_READERS = 5.0  # seconds; `status` holds the file for a moment
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @classmethod
+    def fresh(cls, title: str) -> "RunFolder":
+        """An unused folder under `runs/`, named for the time and the question."""
+        words = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:40].strip("-")
+        stem = f"{datetime.now():%Y%m%d-%H%M%S}-{words}".strip("-")
+        paths = (Path("runs", f"{stem}-{copy}" if copy > 1 else stem) for copy in count(1))
+        return cls(next(path for path in paths if not path.exists()))
+
+    @classmethod
+    def existing(cls, path: str | Path) -> "RunFolder":
+        folder = cls(Path(path))
+        if not folder.database.is_file():
+            raise InputError(
+                f"{path} is not a run: it holds no {folder.database.name}. Give the folder that "
+                "`armchair run` printed; by default it is under runs/."
+            )
+        return folder
+
+    @property
+    def database(self) -> Path:
+        return self.path / "run.duckdb"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints.sqlite"
+
+    @property
+    def owner(self) -> Path:
+        """Where the owning process publishes its loopback port and token."""
+        return self.path / "owner.json"
+
+    def is_owned(self) -> bool:
+        try:
+            with FileLock(self.path / "run.lock", timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    @contextmanager
+    def own(self) -> Iterator[Store]:
+        lock = FileLock(self.path / "run.lock")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0.3)  # `is_owned` holds it for an instant
+        except Timeout:
+            raise ArmchairError(
+                f"{self.path} is already running in another process. Watch it with "
+                f"`armchair status {self.path}`, or stop that process first."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot write a run in {self.path}: {error.strerror}. Choose a folder with --run."
+            ) from error
+        try:
+            with self._open_when_free() as store:
+                yield store
+        finally:
+            lock.release()
+
+    def _open_when_free(self) -> Store:
+        deadline = time.monotonic() + _WAIT_FOR_READERS
+        while True:
+            try:
+                return Store(self.database)
+            except StoreBusy:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)

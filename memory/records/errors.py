@@ -1,0 +1,21 @@
+"""One error class for each way of responding. Every message is written for the user."""
+
+
+class ArmchairError(Exception):
+    """Something the user can act on. The message says what happened and what to do next."""
+
+
+class InputError(ArmchairError):
+    """A question, option or file that cannot be used."""
+
+
+class EndpointError(ArmchairError):
+    """The model cannot be reached or will not serve. The run stops and can be resumed."""
+
+
+class LimitReached(ArmchairError):
+    """The next call could pass the cap. The run stops and can be resumed with a higher one."""
+
+
+class Unmeasurable(ArmchairError):
+    """One hypothesis cannot be tested. It is recorded with this reason and the run goes on."""

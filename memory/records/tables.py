@@ -1,0 +1,118 @@
+"""The rows, columns and cells of a population's table."""
+
+from typing import Any, ClassVar, Literal
+
+from .base import Record, stable_id
+
+Kind = Literal["binary", "number", "ordinal", "category"]
+Part = Literal["exploration", "confirmation"]
+Realm = Literal["people", "places", "living things", "other"]
+CellState = Literal[
+    "given", "estimated", "checked", "corrected", "unknown", "refused", "invalid", "failed"
+]
+
+
+class Population(Record):
+    table: ClassVar[str] = "populations"
+
+    id: str
+    name: str = "entities"  # plural: "mammals"
+    singular: str = ""  # empty until the question has been read
+    realm: Realm = "other"
+    supplied: bool = False  # the user's own rows, rather than names from the model
+
+
+class Sampling(Record):
+    """How a population, or one rare group within it, was drawn."""
+
+    table: ClassVar[str] = "samplings"
+
+    id: str
+    population_id: str
+    group_id: str | None  # the yes/no property that defines the group
+    description: str
+    slices: list[str]
+    named: int
+    repeats: int
+    rejected: list[str]
+
+
+class Entity(Record):
+    table: ClassVar[str] = "entities"
+
+    id: str
+    population_id: str
+    name: str
+    part: Part
+    context: str = ""  # what tells namesakes apart
+    slice: str = ""
+    group_id: str | None = None  # drawn for this rare group, so used only in tests of it
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.context})" if self.context else self.name
+
+
+class Property(Record):
+    """One question about one entity. Its id is its definition, so an edit makes a new one."""
+
+    table: ClassVar[str] = "properties"
+
+    id: str
+    population_id: str
+    name: str
+    kind: Kind
+    question: str  # empty for a column that only the user's table can fill
+    unit: str = ""
+    min: float | None = None
+    max: float | None = None
+    levels: list[str] = []
+    supplied: bool = False  # from the user's table or properties file
+    requires: str = ""  # a yes/no question; where the answer is no, the property has no value
+
+    @classmethod
+    def define(cls, population_id: str = "", **fields: Any) -> "Property":
+        draft = cls(id="", population_id=population_id, **fields)
+        return draft.within(population_id)
+
+    def within(self, population_id: str) -> "Property":
+        moved = self.but(id="", population_id=population_id)
+        return moved.but(id=stable_id(moved.model_dump()))
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ")
+
+    def admits(self, number: float) -> bool:
+        return (self.min is None or number >= self.min) and (self.max is None or number <= self.max)
+
+
+class Reading(Record):
+    """What one reply said. A value is a number (yes is 1, no is 0); a category has a label."""
+
+    state: CellState
+    value: float | None = None
+    label: str | None = None
+    expected: float | None = None  # the mean over possible answers: for yes/no, P(yes)
+    doubt: float | None = None  # 0 is certain, 1 is a pure guess
+    call_id: str | None = None
+
+    @property
+    def answer(self) -> float | str | None:
+        return self.label if self.label is not None else self.value
+
+    @property
+    def measurement(self) -> float | str | None:
+        """What statistics use: a probability says more than a yes or no."""
+        return self.expected if self.expected is not None else self.answer
+
+
+class Cell(Reading):
+    table: ClassVar[str] = "cells"
+
+    id: str
+    entity_id: str
+    property_id: str
+    origin: Literal["person", "table", "source", "model"]
+    method: str = ""  # fingerprint of the model and prompt behind an estimate
+    readings: list[Reading] = []  # every repeat and second look

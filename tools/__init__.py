@@ -1,0 +1,1 @@
+"""Model access, estimation, entity lists, users' sheets, statistics and plots."""

@@ -1,0 +1,67 @@
+"""The models that `-m local` can name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from armchair.memory.records import InputError
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A model that is published as safetensors, and converted on first use."""
+
+    repository: str
+    download_gb: float
+    converted_gb: float
+    quant: str = "Q8_0"
+    skips_thinking: bool = False  # it answers at once only after an empty thought
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository.split('/')[1]}-{self.quant}"
+
+
+@dataclass(frozen=True)
+class HubFile:
+    repository: str
+    filename: str | None
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, [self.repository, self.filename]))
+
+
+LocalModel = Checkpoint | HubFile | Path
+
+CHECKPOINTS = {
+    "3b": Checkpoint("HuggingFaceTB/SmolLM3-3B", 6.2, 3.3, skips_thinking=True),
+    "3b-q4": Checkpoint("HuggingFaceTB/SmolLM3-3B", 6.2, 1.9, "Q4_0", skips_thinking=True),
+    "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 1.8),
+    "135m": Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 0.2),
+}
+DEFAULT = "3b"
+
+
+def find(name: str) -> LocalModel:
+    """The model for what follows `local/`."""
+    if (name.lower() or DEFAULT) in CHECKPOINTS:
+        return CHECKPOINTS[name.lower() or DEFAULT]
+    path = Path(name).expanduser()
+    if path.is_file():
+        return path
+    parts = name.split("/", 2)
+    if len(parts) > 1 and parts[0].strip(".~") and not parts[1].lower().endswith(".gguf"):
+        return HubFile("/".join(parts[:2]), parts[2] if len(parts) > 2 else None)
+    raise InputError(
+        f"There is no embedded model or file called {name!r}. Use "
+        + ", ".join(f"local/{known}" for known in CHECKPOINTS)
+        + ", local/PATH.gguf or local/OWNER/REPOSITORY."
+    )
+
+
+def identity(model: LocalModel) -> str:
+    """Differs whenever the weights may, so that answers are not reused across models."""
+    if isinstance(model, Path):
+        stat = model.stat()
+        return f"{model.name}-{stat.st_size}-{int(stat.st_mtime)}"
+    return model.name

@@ -1,0 +1,81 @@
+"""llama.cpp's server, inside this process and on loopback."""
+
+import asyncio
+import os
+import secrets
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+import psutil
+import xllamacpp
+
+from armchair.memory.records import EndpointError
+
+from ..progress import Reporter
+from .catalog import Checkpoint, LocalModel
+from .weights import obtain
+
+_CONTEXT_TOKENS = 6144  # shared by all slots
+_SAVED_PREFIXES_MIB = 512  # prompts that recur between hypotheses are not read again
+
+
+class EmbeddedServer:
+    def __init__(self, model: LocalModel, slots: int, reporter: Reporter) -> None:
+        path = obtain(model, reporter)
+        self.key = secrets.token_urlsafe()
+        params = xllamacpp.CommonParams()
+        params.model.path = str(path)
+        params.hostnames = ["127.0.0.1"]
+        params.port = 0
+        params.api_keys = [self.key]
+        params.ui = False
+        params.verbosity = -1
+        params.warmup = False
+        params.n_ctx = _CONTEXT_TOKENS
+        params.n_parallel = slots
+        params.kv_unified = True
+        params.cache_ram_mib = _SAVED_PREFIXES_MIB
+        params.cache_idle_slots = False  # an idle slot still holds the prefix of its column
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _cores()
+        params.enable_reasoning = 0
+        if isinstance(model, Checkpoint):
+            template = (Path(__file__).parent / "chat.jinja").read_text(encoding="utf-8")
+            thought = r"<think>\n\n</think>\n" if model.skips_thinking else ""
+            params.chat_template = template.replace("THOUGHT", thought)
+            params.force_pure_content_parser = True
+        try:
+            self._server = xllamacpp.Server(params)
+        except RuntimeError as error:
+            raise EndpointError(
+                f"The embedded model in {path} did not load. If the file is damaged, delete it "
+                "and try again."
+            ) from error
+        self.url = f"{self._server.listening_address}/v1"
+
+    def stop(self) -> None:
+        del self._server  # the binding stops the server in its destructor
+
+
+def _cores() -> int:
+    """Threads wait for each other by spinning, so more threads than cores is much slower."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(psutil.cpu_count(logical=False) or 1, allowed or 1)
+
+
+async def start_in_background(model: LocalModel, slots: int, reporter: Reporter) -> EmbeddedServer:
+    """On a daemon thread, so that `status` is answered meanwhile and Ctrl-C need not wait."""
+    started: Future[EmbeddedServer] = Future()
+    started.set_running_or_notify_cancel()
+
+    def start() -> None:
+        try:
+            started.set_result(EmbeddedServer(model, slots, reporter))
+        except Exception as error:
+            started.set_exception(error)
+
+    threading.Thread(target=start, daemon=True).start()
+    server = await asyncio.wrap_future(started)
+    reporter.note("The embedded model is loaded.")
+    return server

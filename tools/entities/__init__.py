@@ -1,0 +1,1 @@
+"""Lists of real entities: drawn in slices, vetted and merged."""

@@ -1,0 +1,164 @@
+"""Have a model name the members of a class, a short slice at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from armchair.memory.records import (
+    Entity,
+    Population,
+    Property,
+    Sampling,
+    Unmeasurable,
+    stable_id,
+)
+
+from ..estimation.estimator import Estimator
+from ..model.gateway import Gateway
+from ..model.steps import Reply, ask_step
+from ..progress import Reporter
+from ..tasks import map_limited
+from ..templates import render_blocks
+from .names import may_be_aliases, spelling, tidy
+from .parts import part_at
+from .slices import LETTERS, natural_slices
+
+_PROMPTS = Path(__file__).parent / "prompts"
+_NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
+_SLICES_AT_ONCE = 4  # fixed, so that the sample does not depend on --concurrency
+_DRY_WAVES = 2  # waves in a row that add almost nothing: the class is used up
+_MOST_PASSES = 10
+_LONGEST_NAME = 80
+
+
+class Names(Reply):
+    names: list[str]
+
+
+@dataclass
+class Group:
+    """A rare part of a population, such as the horror writers among writers."""
+
+    prop: Property
+    description: str
+    slices: list[str]  # those of the population's own sample
+
+
+@dataclass
+class Drawing:
+    """One sample being drawn. Replies are journalled, so after a kill it replays for nothing."""
+
+    population: Population
+    planner: Gateway
+    estimator: Estimator
+    reporter: Reporter
+    seed: int
+    group: Group | None = None
+    taken: Sequence[Entity] = ()
+    _members: list[Entity] = field(default_factory=list)
+    _named: dict[str, list[str]] = field(default_factory=dict)  # by slice
+    _rejected: list[str] = field(default_factory=list)
+
+    async def draw(self, target: int) -> tuple[Sampling, list[Entity]]:
+        description = self.group.description if self.group else self.population.name
+        seen = {spelling(entity.name) for entity in self.taken}
+        with self.reporter.task(f"Naming {description}", target) as advance:
+            slices = self.group.slices if self.group else await self._suitable_slices()
+            waves = [
+                slices[i : i + _SLICES_AT_ONCE] for i in range(0, len(slices), _SLICES_AT_ONCE)
+            ]
+            dry = 0
+            for wave in waves * _MOST_PASSES:
+                before = len(self._members)
+                await self._draw_wave(description, wave, seen)
+                advance(min(len(self._members), target) - before)
+                dry = dry + 1 if len(self._members) - before < 2 else 0
+                if len(self._members) >= target or dry >= _DRY_WAVES:
+                    break
+        named = sum(map(len, self._named.values()))
+        sampling = Sampling(
+            id=stable_id(self.population.id, self._group_id),
+            population_id=self.population.id,
+            group_id=self._group_id,
+            description=description,
+            slices=list(self._named),
+            named=named,
+            repeats=named - len(self._members) - len(self._rejected),
+            rejected=self._rejected,
+        )
+        return sampling, self._members
+
+    @property
+    def _group_id(self) -> str | None:
+        return self.group.prop.id if self.group else None
+
+    async def _suitable_slices(self) -> list[str]:
+        slices = natural_slices(self.population.realm)
+        chances = await self._check("slice", [f"{self.population.name} {each}" for each in slices])
+        return [
+            each for each, chance in zip(slices, chances, strict=True) if chance > 0.5
+        ] + LETTERS
+
+    async def _draw_wave(self, description: str, wave: list[str], seen: set[str]) -> None:
+        lists = await map_limited(lambda each: self._list(description, each), wave, len(wave))
+        fresh: dict[str, str] = {}
+        for each, names in zip(wave, lists, strict=True):
+            self._named.setdefault(each, []).extend(names)
+            for name in names:
+                if spelling(name) not in seen:
+                    seen.add(spelling(name))
+                    fresh[name] = each
+        for name in await self._vetted(list(fresh)):
+            if not await self._is_alias(name):
+                self._admit(name, fresh[name])
+
+    async def _list(self, description: str, each: str) -> list[str]:
+        known = list(dict.fromkeys(self._named.get(each, [])))
+        variables = {"count": _NAMES_PER_SLICE, "description": description, "slice": each}
+        try:
+            reply = await ask_step(
+                self.planner,
+                _PROMPTS / "names.jinja",
+                Names,
+                variables | {"known": known},
+                temperature=0.3,
+                seed=self.seed,
+                max_tokens=160,
+            )
+        except Unmeasurable:
+            return []
+        return [tidy(name) for name in reply.names if spelling(name) and len(name) <= _LONGEST_NAME]
+
+    async def _vetted(self, names: list[str]) -> list[str]:
+        chances = await self._check("member", names)
+        kept = [name for name, chance in zip(names, chances, strict=True) if chance > 0.5]
+        if self.group:
+            chances = await self._chances(kept, self.group.prop.question, self.group.prop.name)
+            kept = [name for name, chance in zip(kept, chances, strict=True) if chance > 0.5]
+        self._rejected += [name for name in names if name not in kept]
+        return kept
+
+    async def _is_alias(self, name: str) -> bool:
+        similar = [e.name for e in (*self.taken, *self._members) if may_be_aliases(name, e.name)]
+        chances = await self._check("alias", [f"{other} / {name}" for other in similar[:3]])
+        return any(chance > 0.5 for chance in chances)
+
+    def _admit(self, name: str, each: str) -> None:
+        self._members.append(
+            Entity(
+                id=stable_id(self.population.id, self._group_id, spelling(name)),
+                population_id=self.population.id,
+                name=name,
+                part=part_at(len(self._members), self.seed, self._group_id or self.population.id),
+                slice=each,
+                group_id=self._group_id,
+            )
+        )
+
+    async def _check(self, which: str, names: list[str]) -> list[float]:
+        question = render_blocks(_PROMPTS / "checks.jinja", population=self.population)[which]
+        return await self._chances(names, question, "answer")
+
+    async def _chances(self, names: list[str], question: str, key: str) -> list[float]:
+        width = self.estimator.gateway.concurrency
+        return await map_limited(lambda n: self.estimator.chance(n, question, key), names, width)

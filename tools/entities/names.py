@@ -1,0 +1,34 @@
+"""Telling when two names may be one entity."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+
+
+def tidy(name: str) -> str:
+    """One line of printable text, with accents composed."""
+    name = re.sub(r"\x1b\[[0-9;]*m", "", unicodedata.normalize("NFC", name))
+    return " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in name).split())
+
+
+def words(name: str) -> list[str]:
+    bare = re.sub(r"\(.*?\)|['\N{RIGHT SINGLE QUOTATION MARK}]", "", name) or name
+    letters = (c for c in unicodedata.normalize("NFKD", bare) if not unicodedata.combining(c))
+    return [word for word in re.findall(r"\w+", "".join(letters).casefold()) if word != "the"]
+
+
+def spelling(name: str) -> str:
+    """Equal for names that differ only in case, accents, spaces, punctuation or a plural."""
+    return "".join(words(name)).removesuffix("s")
+
+
+def may_be_aliases(first: str, second: str) -> bool:
+    """Close enough to be worth asking about: one abbreviates the other, or is a misspelling."""
+    short, long = sorted([words(first), words(second)], key=lambda w: (len(w), len("".join(w))))
+    if not short:
+        return False
+    if set(short) <= set(long):
+        return True
+    if short[-1] == long[-1] and len(short) > 1 and long[0].startswith(short[0]):
+        return True
+    return SequenceMatcher(None, spelling(first), spelling(second)).ratio() > 0.87

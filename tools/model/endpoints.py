@@ -1,0 +1,119 @@
+"""From `-m` and `--base-url` to an address, a key and a price."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+
+from armchair.memory.records import InputError
+
+from ..embedded import catalog
+
+Price = tuple[float, float]  # dollars per million tokens, in and out
+
+CUSTOM_KEY = "ARMCHAIR_API_KEY"
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str
+    key_variable: str | None = None  # None: it runs on the user's own machine, for nothing
+    url_variable: str | None = None
+    limit_parameter: str = "max_tokens"
+
+
+PROVIDERS = {
+    "openai": Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "max_completion_tokens"
+    ),
+    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    "ollama": Provider("http://127.0.0.1:11434/v1"),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str  # as recorded in the run
+    model: str  # as sent
+    url: str = ""
+    key: str = field(default="", repr=False)
+    key_variable: str = CUSTOM_KEY
+    provider: str = ""
+    limit_parameter: str = "max_tokens"
+    price: Price | None = None
+    local: catalog.LocalModel | None = None
+
+    @property
+    def free(self) -> bool:
+        return self.price == (0, 0)
+
+
+def resolve(model: str, base_url: str | None = None, price: Price | None = None) -> Endpoint:
+    prefix, _, name = model.partition("/")
+    if prefix == "local":
+        if base_url:
+            raise InputError("--base-url needs the name of a model at that address: add -m NAME.")
+        local = catalog.find(name)
+        return Endpoint(f"local/{catalog.identity(local)}", "local", price=(0, 0), local=local)
+    if base_url:
+        # Never a provider's key: `openai/gpt-oss-20b` is also a model's name at other companies.
+        return Endpoint(model, model, _checked(base_url), _setting(CUSTOM_KEY), price=price)
+    if prefix not in PROVIDERS or not name:
+        raise InputError(
+            f"Unknown model {model!r}. Use -m local, -m PROVIDER/NAME with one of "
+            f"{', '.join(PROVIDERS)}, or -m NAME --base-url URL."
+        )
+    provider = PROVIDERS[prefix]
+    key = _setting(provider.key_variable)
+    if provider.key_variable and not key:
+        raise InputError(
+            f"{model} needs a key. Set {provider.key_variable} in the environment or in .env, or "
+            "use -m local, which needs none."
+        )
+    return Endpoint(
+        model,
+        name,
+        _checked(_setting(provider.url_variable) or provider.url),
+        key,
+        provider.key_variable or CUSTOM_KEY,
+        prefix,
+        provider.limit_parameter,
+        price or (_listed_price(prefix, name) if provider.key_variable else (0, 0)),
+    )
+
+
+def _setting(variable: str | None) -> str:
+    if variable is None:
+        return ""
+    return (os.environ.get(variable) or dotenv_values(".env").get(variable) or "").strip()
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise InputError("The endpoint's address must look like http://127.0.0.1:8000/v1.")
+    if parts.username or parts.password or parts.query:
+        raise InputError(
+            f"The endpoint's address is stored with the run, so it cannot hold a password or a "
+            f"query. Put the key in {CUSTOM_KEY}."
+        )
+    return url.rstrip("/")
+
+
+def _listed_price(provider: str, model: str) -> Price | None:
+    from genai_prices import Usage, calc_price
+
+    try:
+        listed = calc_price(
+            Usage(input_tokens=1000, output_tokens=1000), model, provider_id=provider
+        )
+    except LookupError:
+        return None
+    price = float(listed.input_price) * 1000, float(listed.output_price) * 1000
+    return price if any(price) else None  # an entry with no figures does not mean free

@@ -1,0 +1,155 @@
+"""The one way to a model: concurrency, retries, the journal and the cap."""
+
+import asyncio
+import random
+import time
+import uuid
+from collections import defaultdict
+from typing import Any, Protocol
+
+from armchair.memory.records import Call, EndpointError, stable_id
+
+from ..progress import Reporter
+from .budget import Budget, describe_spend
+from .client import Client, Fault
+from .endpoints import Endpoint
+from .request import Request
+
+ATTEMPTS = 8
+FIRST_WAIT = 0.5  # seconds, doubled after each failed attempt
+_LONGEST_WAIT = 300.0
+_ATTEMPTS_BEFORE_ANY_ANSWER = 4  # an endpoint that never answered is reported quickly
+_REJECTIONS_IN_A_ROW = 20
+_MORE_ROOM = 2  # times that a reply cut off by the token limit is retried
+
+
+class Journal(Protocol):
+    def answer(self, key: str) -> Call | None: ...
+
+    async def commit(self, call: Call) -> None: ...
+
+
+class Gateway:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        client: Client,
+        journal: Journal,
+        budget: Budget,
+        concurrency: int,
+        reporter: Reporter,
+    ) -> None:
+        self.endpoint = endpoint
+        self.concurrency = concurrency
+        self._client = client
+        self._journal = journal
+        self._budget = budget
+        self._reporter = reporter
+        self._slots = asyncio.Semaphore(concurrency)
+        self._in_flight: dict[str, asyncio.Event] = {}
+        self._room: dict[str, int] = defaultdict(int)
+        self._has_answered = False
+        self._rejections = 0
+
+    @property
+    def embedded(self) -> bool:
+        return self.endpoint.local is not None
+
+    def key(self, request: Request) -> str:
+        """Covers all that changes an answer. The token limit only decides whether it is whole."""
+        asked = request.model_dump(exclude={"max_tokens", "purpose"}, exclude_defaults=True)
+        return stable_id(self.endpoint.name, self.endpoint.url, asked)
+
+    async def ask(self, request: Request) -> Call:
+        """The journalled reply. A call with an `error` was rejected, and is never reused."""
+        key = self.key(request)
+        while twin := self._in_flight.get(key):
+            await twin.wait()
+        if answered := self._journal.answer(key):
+            return answered
+        self._in_flight[key] = asyncio.Event()
+        try:
+            async with self._slots:
+                return await self._until_whole(request, key)
+        finally:
+            self._in_flight.pop(key).set()
+
+    async def _until_whole(self, request: Request, key: str) -> Call:
+        limit = max(request.max_tokens, self._room[request.purpose])
+        for retries_left in range(_MORE_ROOM, -1, -1):
+            call = await self._until_answered(request.but(max_tokens=limit), key)
+            if not call.cut_off or not retries_left:
+                break
+            if call.reply.strip():
+                limit *= 2 if self.embedded else 4
+            else:
+                # All of it went on hidden reasoning, as it would for the next request of this kind.
+                limit = self._room[request.purpose] = min(max(limit * 4, 2048), 16384)
+        return call
+
+    async def _until_answered(self, request: Request, key: str) -> Call:
+        failures = 0
+        while True:
+            call, fault = await self._attempt(request, key)
+            if fault is None or fault.kind == "filtered":
+                self._has_answered, self._rejections = True, 0
+                return call
+            if fault.kind == "final":
+                raise self._stop(fault.message)
+            if fault.kind == "rejected":
+                self._rejections += 1
+                if self._rejections >= _REJECTIONS_IN_A_ROW:
+                    raise self._stop(f"It rejects every request ({fault.message}). Check -m.")
+                return call
+            if fault.kind == "parameter":
+                continue
+            failures += 1
+            alive = self._has_answered or fault.retry_after is not None
+            wait = fault.retry_after or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1)
+            if (
+                failures >= (ATTEMPTS if alive else _ATTEMPTS_BEFORE_ANY_ANSWER)
+                or wait > _LONGEST_WAIT
+            ):
+                raise self._stop(
+                    f"It failed {failures} times ({fault.message}). Check that it is up and that "
+                    "the address is right."
+                )
+            await asyncio.sleep(wait)
+
+    async def _attempt(self, request: Request, key: str) -> tuple[Call, Fault | None]:
+        most = {"input_tokens": request.most_input_tokens(), "output_tokens": request.max_tokens}
+        async with self._budget.reserve(self._cost(most)):
+            await self._client.start()
+            started, fault = time.time(), None
+            try:
+                outcome = await self._client.send(request)
+            except Fault as error:
+                fault = error
+                outcome = {"error": error.message, **(most if error.maybe_billed else {})}
+                if error.kind == "filtered":
+                    outcome = {"reply": error.message, "refused": True}
+            call = Call(
+                id=uuid.uuid4().hex[:20],
+                key=key,
+                model=self.endpoint.name,
+                purpose=request.purpose,
+                request=request.model_dump(exclude={"purpose"}, exclude_defaults=True),
+                final=not (outcome.get("error") or outcome.get("cut_off")),
+                cost=self._cost(outcome),
+                started=started,
+                seconds=time.time() - started,
+                **outcome,
+            )
+            await self._journal.commit(call)
+            self._budget.charge(call)
+        budget = self._budget
+        self._reporter.status(describe_spend(budget.spent, budget.cost_limit, budget.call_limit))
+        return call, fault
+
+    def _cost(self, usage: dict[str, Any]) -> float:
+        read, written = self.endpoint.price or (0, 0)
+        return (usage.get("input_tokens", 0) * read + usage.get("output_tokens", 0) * written) / 1e6
+
+    def _stop(self, message: str) -> EndpointError:
+        where = f" at {self.endpoint.url}" if self.endpoint.url else ""
+        return EndpointError(f"Cannot use {self.endpoint.name}{where}. {message}")

@@ -1,0 +1,37 @@
+"""What is asked of a model, apart from how it is sent."""
+
+from typing import Any
+
+from armchair.memory.records import Record
+
+
+class Request(Record):
+    purpose: str
+    prompt: str
+    system: str = ""
+    reply_schema: dict[str, Any] | None = None
+    max_tokens: int = 64
+    temperature: float = 0.0
+    seed: int = 0  # tells repeats apart
+    probabilities: bool = False
+    # Only the embedded model takes these three.
+    prefill: str = ""  # the start of the reply
+    grammar: str = ""
+    first_token: bool = False  # one token is the whole answer, so the reply is not cut off
+
+    def messages(self) -> list[tuple[str, str]]:
+        turns = [("system", self.system), ("user", self.prompt), ("assistant", self.prefill)]
+        return [(role, text) for role, text in turns if text]
+
+    def most_input_tokens(self) -> int:
+        """A token is at least a byte; the margin covers the endpoint's chat template."""
+        return len(self.model_dump_json(exclude_defaults=True).encode()) + 100
+
+
+def object_schema(**fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }

@@ -1,0 +1,81 @@
+"""One small, typed request to a model, validated and repaired a bounded number of times."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from armchair.memory.records import Unmeasurable
+
+from ..templates import render
+from .gateway import Gateway
+from .replies import json_object
+from .request import Request
+
+ATTEMPTS = 3
+_REPAIR = Path(__file__).parent / "repair.jinja"
+
+
+class Reply(BaseModel):
+    """Extra fields are tolerated in a reply, though strict endpoints need the schema closed."""
+
+    model_config = ConfigDict(
+        str_strip_whitespace=True,
+        str_max_length=300,
+        json_schema_extra={"additionalProperties": False},
+    )
+
+
+R = TypeVar("R", bound=Reply)
+
+
+class Objection(Exception):
+    """Raised by a step's check. The model is shown the message and asked again."""
+
+
+async def ask_step(
+    gateway: Gateway,
+    template: Path,
+    shape: type[R],
+    variables: dict[str, Any],
+    *,
+    check: Callable[[R], None] = lambda reply: None,
+    temperature: float = 0.0,
+    seed: int = 0,
+    max_tokens: int = 100,
+) -> R:
+    prompt = render(template, **variables)
+    request = Request(
+        purpose=template.stem,
+        prompt=prompt,
+        reply_schema=_without_length_limits(shape.model_json_schema()),
+        temperature=temperature,
+        seed=seed,
+        max_tokens=max_tokens,
+    )
+    for attempt in range(1, ATTEMPTS + 1):
+        call = await gateway.ask(request)
+        try:
+            if call.error or call.refused:
+                raise Objection(call.error or "It was refused.")
+            reply = shape.model_validate(json_object(call.reply))
+            check(reply)
+            return reply
+        except ValidationError:
+            problem = f"It must be one JSON object with {', '.join(shape.model_fields)}."
+        except Objection as objection:
+            problem = str(objection)
+        request = request.but(
+            prompt=render(_REPAIR, prompt=prompt, reply=call.reply[:400], problem=problem),
+            temperature=max(temperature, 0.4 * attempt),
+            seed=seed * ATTEMPTS + attempt,
+        )
+    raise Unmeasurable(f"The model gave no usable {template.stem} in {ATTEMPTS} tries. {problem}")
+
+
+def _without_length_limits(schema: Any) -> Any:
+    """Strict endpoints reject them, and they are checked here in any case."""
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _without_length_limits(v) for key, v in schema.items() if key != "maxLength"}

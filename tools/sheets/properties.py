@@ -1,0 +1,130 @@
+"""Read a properties file: a table with a row for each, or JSON of descriptions and ranges."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from armchair.memory.records import InputError, Kind, Property
+
+from .reading import TableSource, from_records, read_json, read_sheet
+from .sheet import Sheet, key, text_of
+from .values import read_numbers
+
+PropertySource = TableSource | Mapping[str, Sequence[Any]] | Sequence[Property]
+
+_NUMBER = r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
+_RANGE = re.compile(
+    rf"(?:from |between )?({_NUMBER}) ?%? ?(?:-|\N{{EN DASH}}|to|and|\.\.|, ) ?({_NUMBER})(?![0-9,]|\.[0-9])"
+    r" ?([^0-9,]*)",
+    re.IGNORECASE,
+)
+_BINARY = [{"yes", "no"}, {"true", "false"}, {"0", "1"}, {"binary"}, {"boolean"}]
+
+
+def read_properties(source: PropertySource) -> list[Property]:
+    if isinstance(source, list | tuple):
+        return _distinct([(prop.but(supplied=True), prop.name) for prop in source], "The list")
+    if isinstance(source, Mapping):
+        return from_descriptions("The properties", source)
+    if isinstance(source, str | Path) and Path(source).suffix.lower() == ".json":
+        data = read_json(Path(source))
+        if isinstance(data, dict):
+            return from_descriptions(str(source), data)
+        return from_sheet(from_records(str(source), data))
+    return from_sheet(read_sheet(source))  # type: ignore[arg-type]
+
+
+def from_sheet(sheet: Sheet) -> list[Property]:
+    required = [sheet.index(name) for name in ("name", "kind", "question")]
+    low, high = (
+        [None] * len(sheet.rows)
+        if (column := sheet.find(name)) is None
+        else read_numbers(sheet, column)
+        for name in ("min", "max")
+    )
+    unit, levels = sheet.find("unit"), sheet.find("levels")
+    props = []
+    for position, row in enumerate(sheet.rows):
+        name, kind, question = (text_of(row[column]) for column in required)
+        listed = "" if levels is None else row[levels]
+        fields = {
+            "name": name,
+            "kind": kind.casefold(),
+            "question": question,
+            "unit": "" if unit is None else text_of(row[unit]),
+            "min": low[position],
+            "max": high[position],
+            "levels": listed if isinstance(listed, list) else text_of(listed).split("|"),
+        }
+        props.append((_checked(fields, sheet.where(position)), sheet.where(position)))
+    return _distinct(props, sheet.source)
+
+
+def from_descriptions(source: str, described: Mapping[str, Any]) -> list[Property]:
+    props = []
+    for name, entry in described.items():
+        where = f"{source}, property {name!r}"
+        if not (isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[0], str)):
+            raise InputError(f'{where}: expected ["description", "range"].')
+        fields = {"name": text_of(name), "question": text_of(entry[0])}
+        props.append((_checked(fields | _from_range(entry[1], where), where), where))
+    return _distinct(props, source)
+
+
+def _from_range(stated: Any, where: str) -> dict[str, Any]:
+    text = ", ".join(map(text_of, stated)) if isinstance(stated, list | tuple) else text_of(stated)
+    text = re.sub(r"[\[\]{}()]", "", text).strip()
+    options = [option.strip("'\" ") for option in re.split(r"\||, ?| or |/|;", text)]
+    words = {option.casefold() for option in options}
+    # [0, 1] is an interval, but "0 or 1" and "0/1" are two answers.
+    if words in _BINARY and not (words == {"0", "1"} and "," in text):
+        return {"kind": "binary"}
+    if match := _RANGE.fullmatch(text) or _RANGE.fullmatch(
+        re.sub(r"^([^,]+),([^,]+)$", r"\1, \2", text)
+    ):
+        low, high = (float(number.replace(",", "")) for number in match.groups()[:2])
+        return {"kind": "number", "min": low, "max": high, "unit": match[3].strip()}
+    if words <= {"", "number", "numeric", "integer", "float"}:
+        return {"kind": "number"}
+    if len(options) > 2 and all(option.isdecimal() for option in options):
+        return {"kind": "ordinal", "min": min(map(int, options)), "max": max(map(int, options))}
+    if len(options) > 1:
+        return {"kind": "category", "levels": options}
+    raise InputError(
+        f'{where}, field range: cannot read {text!r}. Write it as "0-100 years", "yes/no", '
+        '"red|green|blue" or "number".'
+    )
+
+
+def _checked(fields: dict[str, Any], where: str) -> Property:
+    def refuse(field: str, problem: str) -> InputError:
+        return InputError(f"{where}, field {field}: {problem}.")
+
+    kinds, low, high = get_args(Kind), fields.get("min"), fields.get("max")
+    levels = [text_of(level) for level in fields.get("levels", []) if text_of(level)]
+    for field in ("name", "question"):
+        if not fields[field]:
+            raise refuse(field, "it is empty")
+    if key(fields["name"]) == "entity":
+        raise refuse("name", "'entity' is the column of names")
+    if fields["kind"] not in kinds:
+        raise refuse("kind", f"{fields['kind']!r} is not one of {', '.join(kinds)}")
+    if low is not None and high is not None and low >= high:
+        raise refuse("min", f"{low:g} is not below the max, {high:g}")
+    if fields["kind"] != "category":
+        levels = []
+    elif len(levels) < 2 or len({level.casefold() for level in levels}) < len(levels):
+        raise refuse("levels", "a category needs two or more different levels, separated by |")
+    return Property.define(**fields | {"levels": levels, "supplied": True})
+
+
+def _distinct(props: list[tuple[Property, str]], source: str) -> list[Property]:
+    if not props:
+        raise InputError(f"{source} has no properties.")
+    seen = set()
+    for prop, where in props:
+        if key(prop.name) in seen:
+            raise InputError(f"{where}, field name: {prop.name!r} is defined twice.")
+        seen.add(key(prop.name))
+    return [prop for prop, _ in props]

@@ -1,0 +1,160 @@
+"""Read CSV, TSV, Excel, Parquet and JSON files, and plain lists of names."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from armchair.memory.records import InputError
+
+from .layout import TITLE_LINES, delimited_lines, find_separator, from_lines
+from .sheet import (
+    ENTITY_HEADERS,
+    MOST_BYTES,
+    MOST_ROWS,
+    Line,
+    Sheet,
+    check_size,
+    is_blank,
+    key,
+    make_sheet,
+    too_large,
+)
+
+MOST_UNPACKED_BYTES = 4 * MOST_BYTES
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+TableSource = str | Path | pd.DataFrame
+
+
+def read_sheet(source: TableSource) -> Sheet:
+    if isinstance(source, pd.DataFrame):
+        return _from_frame("the DataFrame", source)
+    path = _checked(source)
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        return from_lines(str(path), *_workbook_lines(path))
+    if suffix == ".parquet":
+        return _parquet(path)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return from_records(str(path), read_json(path))
+    text = read_text(path)
+    separator = find_separator(text)
+    sheet = from_lines(str(path), delimited_lines(str(path), text, separator))
+    sheet.separator = separator
+    return sheet
+
+
+def read_names(source: str | Path) -> Sheet:
+    """One name on each line, or any table. In a plain list, "Smith, John" is one name."""
+    path = _checked(source)
+    if path.suffix.lower() in (*_WORKBOOKS, ".parquet", ".json", ".jsonl", ".ndjson"):
+        return read_sheet(path)
+    text = read_text(path)
+    separator = find_separator(text)
+    lines = [(n, [line]) for n, line in enumerate(text.split("\n"), 1) if not is_blank(line)]
+    if path.suffix.lower() in (".csv", ".tsv"):
+        if separator is not None:
+            return read_sheet(path)
+        lines = delimited_lines(str(path), text, None)
+    elif separator and lines and "entity" in map(key, lines[0][1][0].split(separator)):
+        return read_sheet(path)
+    has_header = any(key(row[0]) in ENTITY_HEADERS for _, row in lines[:TITLE_LINES])
+    return from_lines(str(path), lines if has_header else [(0, ["entity"]), *lines])
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = _checked(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.') from None
+    if text.count("\n") > MOST_ROWS * 2:
+        raise too_large(str(path))
+    # A table copied from a chat or a README brings its code fence along.
+    return re.sub(r"\A\s*```\w*(\n.*)```\s*\Z", r"\1", text, flags=re.DOTALL)
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        if path.suffix.lower() == ".json":
+            return json.loads(text)
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def from_records(source: str, data: Any) -> Sheet:
+    if isinstance(data, dict):
+        lists = [value for value in data.values() if isinstance(value, list)]
+        if len(lists) == 1 and (len(data) == 1 or any(isinstance(v, dict) for v in lists[0])):
+            data = lists[0]
+        elif lists and len(lists) == len(data) and len(set(map(len, lists))) == 1:
+            data = [dict(zip(data, row, strict=True)) for row in zip(*lists, strict=True)]
+    if isinstance(data, list) and all(isinstance(item, str) for item in data):
+        data = [{"entity": name} for name in data]
+    if not isinstance(data, list) or not all(isinstance(item, dict) for item in data):
+        raise InputError(f'{source} must hold a list of objects, as in [{{"entity": "Peru"}}].')
+    columns = list(dict.fromkeys(name for item in data for name in item))
+    check_size(source, len(data), len(columns))
+    rows = [[item.get(name) for name in columns] for item in data]
+    return make_sheet(source, columns, list(enumerate(rows, 1)))
+
+
+def _checked(source: str | Path) -> Path:
+    path = Path(source).expanduser()
+    try:
+        with path.open("rb"):
+            size = path.stat().st_size
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if size > MOST_BYTES:
+        raise too_large(str(path))
+    return path
+
+
+def _workbook_lines(path: Path) -> tuple[list[Line], list[str]]:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
+                    raise too_large(str(path))
+        book = CalamineWorkbook.from_path(path)
+        filled = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.height]
+    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+        raise InputError(f"{path} cannot be read as a workbook: {error}.") from None
+    if not filled:
+        return [], []
+    sheet = max(filled, key=lambda sheet: sheet.height * sheet.width)
+    check_size(str(path), sheet.height - 1, sheet.width)
+    notes = [f"{path}: read {sheet.name!r}, the largest of its sheets."] if len(filled) > 1 else []
+    rows = (
+        [int(v) if isinstance(v, float) and v.is_integer() and abs(v) < 1e15 else v for v in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
+    return [(n, row) for n, row in enumerate(rows, 1) if not all(map(is_blank, row))], notes
+
+
+def _parquet(path: Path) -> Sheet:
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+            table = db.read_parquet(re.sub(r"([*?[])", r"[\1]", str(path)), hive_partitioning=False)
+            check_size(str(path), *table.shape)
+            return make_sheet(
+                str(path), table.columns, list(enumerate(map(list, table.fetchall()), 1))
+            )
+    except duckdb.Error as error:
+        raise InputError(f"{path} cannot be read as Parquet: {error}") from None
+
+
+def _from_frame(source: str, frame: pd.DataFrame) -> Sheet:
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return make_sheet(source, [str(name) for name in frame.columns], list(enumerate(rows, 1)))

@@ -1,0 +1,84 @@
+"""A table of a user's own values. Nothing is converted: an id of 007 stays 007."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from armchair.memory.records import InputError
+
+from ..entities.names import tidy
+
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 2_000
+MOST_BYTES = 500_000_000
+ENTITY_HEADERS = ("entity", "name")
+
+Line = tuple[int, list[Any]]  # a row with its line number in the file
+
+
+@dataclass
+class Sheet:
+    source: str
+    columns: list[str]
+    rows: list[list[Any]]
+    lines: list[int]
+    notes: list[str] = field(default_factory=list)
+    separator: str | None = None
+
+    def find(self, name: str) -> int | None:
+        return next((i for i, own in enumerate(self.columns) if key(own) == key(name)), None)
+
+    def index(self, name: str) -> int:
+        found = self.find(name)
+        if found is None:
+            raise InputError(
+                f"{self.source} has no column {name!r}. It has: {', '.join(self.columns)}."
+            )
+        return found
+
+    def values(self, column: int) -> list[Any]:
+        return [row[column] for row in self.rows]
+
+    def where(self, row: int) -> str:
+        return f"{self.source}, line {self.lines[row]}"
+
+
+def key(name: str) -> str:
+    """Column names match whatever their case, and with spaces for underscores."""
+    return re.sub(r"[\s_]+", "_", tidy(name).casefold())
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else tidy(str(value))
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def make_sheet(source: str, columns: list[str], lines: list[Line]) -> Sheet:
+    check_size(source, len(lines), len(columns))
+    if not lines:
+        raise InputError(f"{source} has no rows.")
+    repeated = [name for name, count in Counter(map(key, columns)).items() if count > 1]
+    if repeated:
+        what = f"are called {repeated[0]!r}" if repeated[0] else "have no name"
+        raise InputError(
+            f"{source}: two columns {what}. Give each its own name, in one header row."
+        )
+    return Sheet(source, columns, [row for _, row in lines], [line for line, _ in lines])
+
+
+def check_size(source: str, rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS:
+        raise too_large(source)
+
+
+def too_large(source: str) -> InputError:
+    return InputError(
+        f"{source} is too large. The limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and "
+        f"{MOST_BYTES // 10**6} MB; split it."
+    )

@@ -1,0 +1,95 @@
+"""Write a table in the format that its file name asks for."""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import xlsxwriter
+
+from armchair.memory.records import InputError
+
+Rows = Sequence[Sequence[Any]]
+
+_FORMULA = re.compile(r"\s*[=@+-]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r"[-+][$€£]?[0-9., ]*(e[-+]?[0-9]+)?%?", re.IGNORECASE)
+
+
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
+    """Before any call, so that a night's work does not end in a file that cannot be written."""
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"The output {path} must end in one of {', '.join(_WRITERS)}.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"The output {path} is one of the input files. Choose another name.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}. Choose another output.")
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    """The file is replaced whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        _WRITERS[path.suffix.lower()](partial, columns, rows)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _delimited(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+        writer.writerows([_inert(value) for value in row] for row in (columns, *rows))
+
+
+def _inert(value: Any) -> Any:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
+        return f"'{value}"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
+    with xlsxwriter.Workbook(path, options | {"nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        days = book.add_format({"num_format": "yyyy-mm-dd"})
+        moments = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        for line, row in enumerate((columns, *rows)):
+            for column, value in enumerate(row):
+                if isinstance(value, date):
+                    style = moments if isinstance(value, datetime) else days
+                    sheet.write_datetime(line, column, value, style)
+                elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e15):
+                    sheet.write(line, column, value)
+                elif value is not None:
+                    sheet.write_string(line, column, str(value))
+
+
+def _json(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    path.write_text(
+        json.dumps(records, ensure_ascii=False, indent=1, default=str), encoding="utf-8"
+    )
+
+
+def _parquet(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    frame = pd.DataFrame(rows, columns=columns, dtype=object)
+    with duckdb.connect(config={"pandas_analyze_sample": len(rows) + 1}) as db:
+        db.from_df(frame).write_parquet(str(path))
+
+
+_WRITERS: dict[str, Callable[[Path, Sequence[str], Rows], None]] = {
+    ".csv": _delimited,
+    ".tsv": _delimited,
+    ".xlsx": _workbook,
+    ".json": _json,
+    ".parquet": _parquet,
+}
