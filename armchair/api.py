@@ -148,7 +148,7 @@ def table(
         )
     for note in inputs.notes:
         reporter.note(note)
-    folder = RunFolder(Path(run)) if run else RunFolder.fresh("table")
+    folder = RunFolder.named(run, "table")
     job = Job("table", "", _repeatable(files | {"output": output}, columns))
 
     async def estimate() -> Tabulation:
@@ -209,7 +209,7 @@ def _study(
         [r.model_dump() if isinstance(r, Design) else vars(r)["id"] for r in records]
     )
     job = Job(command, question, {"inputs": fingerprint}, records)
-    folder = RunFolder(Path(run)) if run else RunFolder.fresh(question)
+    folder = RunFolder.named(run, question)
     return _discover(folder, job, options, reporter, on_finding)
 
 

@@ -66,7 +66,8 @@ async def own_run(
             store.update(info, **state)
 
         reporter.note(f"Run folder: {folder.path}")
-        resume = f"Nothing is lost. Continue with: armchair resume {shlex.quote(str(folder.path))}"
+        how = "armchair resume" if job.arguments else "the same command and --run"
+        resume = f"Nothing is lost. Continue with: {how} {shlex.quote(str(folder.path))}"
         try:
             async with serving(folder, store), open_workbench(store, settings, reporter) as bench:
                 yield bench

@@ -57,5 +57,5 @@ def check_sides(sides: Sides) -> None:
 
 async def prior_belief(bench: Workbench, claim: str) -> float:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    chance = await bench.estimator.chance(claim, render(PROMPTS / "prior.jinja"), "answer")
+    chance = await bench.estimator.chance(claim, render(PROMPTS / "prior.jinja"), "plausible")
     return 0.1 + 0.8 * chance

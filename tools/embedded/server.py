@@ -44,7 +44,6 @@ class EmbeddedServer:
             template = (Path(__file__).parent / "chat.jinja").read_text(encoding="utf-8")
             thought = r"<think>\n\n</think>\n" if model.skips_thinking else ""
             params.chat_template = template.replace("THOUGHT", thought)
-            params.force_pure_content_parser = True
         try:
             self._server = xllamacpp.Server(params)
         except RuntimeError as error:

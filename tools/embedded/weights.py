@@ -10,6 +10,7 @@ import huggingface_hub as hub
 import platformdirs
 import psutil
 from filelock import FileLock
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from armchair.memory.records import EndpointError, InputError
 
@@ -46,7 +47,7 @@ def _converted(model: Checkpoint, reporter: Reporter) -> Path:
         # The name is taken only by a whole file, so an interrupted conversion is never loaded.
         partial = target.with_suffix(".partial")
         partial.unlink(missing_ok=True)
-        downloads = Path(hub.constants.HF_HUB_CACHE)
+        downloads = Path(HF_HUB_CACHE)
         held = downloads / f"models--{model.repository.replace('/', '--')}" / "blobs"
         to_fetch = model.download_gb - sum(f.stat().st_size for f in held.glob("*")) / _GB
         _require_disk({target.parent: model.converted_gb, downloads: max(to_fetch, 0)})
@@ -82,7 +83,7 @@ def _downloaded(model: HubFile, reporter: Reporter) -> Path:
             return Path(cached)
         size = hub.get_hf_file_metadata(hub.hf_hub_url(model.repository, filename)).size or 0
         _require_memory(size / _GB)
-        _require_disk({Path(hub.constants.HF_HUB_CACHE): size / _GB})
+        _require_disk({Path(HF_HUB_CACHE): size / _GB})
         reporter.note(
             f"First use: downloading {filename} ({size / _GB:.1f} GB) from huggingface.co."
         )

@@ -16,7 +16,7 @@ from armchair.memory.records import (
 from ..estimation.estimator import Estimator
 from ..model.gateway import Gateway
 from ..model.steps import Reply, ask_step
-from ..progress import Reporter
+from ..progress import Advance, Reporter
 from ..tasks import map_limited
 from ..templates import render_blocks
 from .names import may_be_aliases, spelling, tidy
@@ -26,8 +26,8 @@ from .slices import LETTERS, natural_slices
 _PROMPTS = Path(__file__).parent / "prompts"
 _NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
 _SLICES_AT_ONCE = 4  # fixed, so that the sample does not depend on --concurrency
-_DRY_WAVES = 2  # waves in a row that add almost nothing: the class is used up
-_MOST_PASSES = 10
+_FEWEST_NEW = 2
+_MOST_PASSES = 20
 _LONGEST_NAME = 80
 
 
@@ -61,19 +61,15 @@ class Drawing:
 
     async def draw(self, target: int) -> tuple[Sampling, list[Entity]]:
         description = self.group.description if self.group else self.population.name
-        seen = {spelling(entity.name) for entity in self.taken}
         with self.reporter.task(f"Naming {description}", target) as advance:
-            slices = self.group.slices if self.group else await self._suitable_slices()
-            waves = [
-                slices[i : i + _SLICES_AT_ONCE] for i in range(0, len(slices), _SLICES_AT_ONCE)
-            ]
-            dry = 0
-            for wave in waves * _MOST_PASSES:
-                before = len(self._members)
-                await self._draw_wave(description, wave, seen)
-                advance(min(len(self._members), target) - before)
-                dry = dry + 1 if len(self._members) - before < 2 else 0
-                if len(self._members) >= target or dry >= _DRY_WAVES:
+            families = [natural_slices(self.population.realm), LETTERS]
+            if self.group:
+                families = [self.group.slices]
+            for _ in range(_MOST_PASSES):
+                at_start = len(self._members)
+                for slices in families:
+                    await self._draw_family(description, slices, target, advance)
+                if len(self._members) - at_start < _FEWEST_NEW:
                     break
         named = sum(map(len, self._named.values()))
         sampling = Sampling(
@@ -92,14 +88,22 @@ class Drawing:
     def _group_id(self) -> str | None:
         return self.group.prop.id if self.group else None
 
-    async def _suitable_slices(self) -> list[str]:
-        slices = natural_slices(self.population.realm)
-        chances = await self._check("slice", [f"{self.population.name} {each}" for each in slices])
-        return [
-            each for each, chance in zip(slices, chances, strict=True) if chance > 0.5
-        ] + LETTERS
+    async def _draw_family(
+        self, description: str, slices: list[str], target: int, advance: Advance
+    ) -> None:
+        """Stops when the slices yield little: regions do not suit US states, but letters do."""
+        for start in range(0, len(slices), _SLICES_AT_ONCE):
+            before = len(self._members)
+            if before >= target:
+                return
+            await self._draw_wave(description, slices[start : start + _SLICES_AT_ONCE])
+            advance(min(len(self._members), target) - before)
+            if len(self._members) - before < _FEWEST_NEW:
+                return
 
-    async def _draw_wave(self, description: str, wave: list[str], seen: set[str]) -> None:
+    async def _draw_wave(self, description: str, wave: list[str]) -> None:
+        seen = {spelling(n) for names in self._named.values() for n in names}
+        seen |= {spelling(entity.name) for entity in self.taken}
         lists = await map_limited(lambda each: self._list(description, each), wave, len(wave))
         fresh: dict[str, str] = {}
         for each, names in zip(wave, lists, strict=True):
@@ -121,7 +125,7 @@ class Drawing:
                 _PROMPTS / "names.jinja",
                 Names,
                 variables | {"known": known},
-                temperature=0.3,
+                temperature=0.6,
                 seed=self.seed,
                 max_tokens=160,
             )
@@ -156,8 +160,8 @@ class Drawing:
         )
 
     async def _check(self, which: str, names: list[str]) -> list[float]:
-        question = render_blocks(_PROMPTS / "checks.jinja", population=self.population)[which]
-        return await self._chances(names, question, "answer")
+        blocks = render_blocks(_PROMPTS / "checks.jinja", population=self.population)
+        return await self._chances(names, blocks[which], blocks[f"{which}_key"])
 
     async def _chances(self, names: list[str], question: str, key: str) -> list[float]:
         width = self.estimator.gateway.concurrency

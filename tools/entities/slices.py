@@ -52,7 +52,7 @@ LETTERS = [f"whose names start with {letter}" for letter in "SCMBAPTGLRHDWKFENOI
 
 
 def natural_slices(realm: Realm) -> list[str]:
-    """Eras and regions in turn. Some will not suit a class, so each is checked before use."""
+    """Eras and regions in turn."""
     families = {
         "people": [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]],
         "places": [[f"in {region}" for region in _REGIONS]],

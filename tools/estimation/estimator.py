@@ -118,7 +118,7 @@ class Estimator:
         self, entity: Entity, prop: Property, request: Request
     ) -> tuple[Reading, list[Reading]]:
         if prop.requires:
-            condition = Property.define(name="answer", kind="binary", question=prop.requires)
+            condition = Property.define(name="is_so", kind="binary", question=prop.requires)
             applies = await self._read(self._request(entity.label, condition), condition)
             if applies.value != 1:
                 state = "failed" if applies.state == "failed" else "unknown"
@@ -147,6 +147,6 @@ class Estimator:
         if not call.final:
             return Reading(state="failed", call_id=call.id)
         parse = self._recipe.parse if request.purpose == "cell" else parse_reply
-        reading = parse(call.reply.rstrip(",}") if request.prefill else call.reply, prop)
+        reading = parse(call.reply, prop)
         reading = with_probabilities(reading, call.tokens, prop, average=self._recipe.average)
         return reading.but(call_id=call.id)

@@ -1,20 +1,21 @@
 """The request for one cell: one entity and one property, and nothing else."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from armchair.memory.records import Property, Reading
 
+from ..model.grammar import literal
 from ..model.request import Request, object_schema
 from ..templates import render, render_blocks
 
 PROMPTS = Path(__file__).parent / "prompts"
 
-_NUMBER_GRAMMAR = (
-    'root ::= " null" | (" " | " -") ("0." "0"{0,8} [0-9]{1,3} | [1-9] [0-9]{0,2} "." [0-9]{1,3}'
-    ' | "0" [,}] | [1-9] [0-9]{0,14} ("." [0-9] | [,}]))'
-)
+# Every natural way to end must be allowed, or the model is forced to write another digit.
+_NUMBER_GRAMMAR = r"""
+root ::= " null" | (" " | " -") whole ("." "0"{0,8} [0-9]{1,3})? ("}" [ \n]* | ", " "\""?)?
+whole ::= [0-9]{1,15} | [1-9] [0-9]{0,2} ("," [0-9]{3}){1,4}
+""".strip()
 
 
 def cell_request(
@@ -50,10 +51,9 @@ def _constrained(request: Request, prop: Property) -> Request:
         grammar = 'root ::= " true" | " false" | " null"'
         return request.but(grammar=grammar, max_tokens=1, first_token=True)
     if prop.kind == "category":
-        quoted = (json.dumps(level, ensure_ascii=False) for level in prop.levels)
-        options = " | ".join(json.dumps(f" {level}", ensure_ascii=False) for level in quoted)
+        options = " | ".join(literal(f" {literal(level)}") for level in prop.levels)
         return request.but(grammar=f'root ::= " null" | {options}')
-    return request.but(grammar=_NUMBER_GRAMMAR)
+    return request.but(grammar=_NUMBER_GRAMMAR, stop=["}", ", "])
 
 
 def _value_schema(prop: Property) -> dict[str, Any]:

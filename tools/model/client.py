@@ -133,7 +133,7 @@ class Client:
         if request.probabilities and "logprobs" not in self._unsupported:
             body |= {"logprobs": True, "top_logprobs": _ALTERNATIVES}
         if request.grammar:
-            body["grammar"] = request.grammar
+            body |= {"grammar": request.grammar, "stop": request.stop}
         return {name: value for name, value in body.items() if name not in self._unsupported}
 
     def _read(self, reply: BaseMessage, request: Request) -> dict[str, Any]:

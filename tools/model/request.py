@@ -14,9 +14,10 @@ class Request(Record):
     temperature: float = 0.0
     seed: int = 0  # tells repeats apart
     probabilities: bool = False
-    # Only the embedded model takes these three.
+    # Only the embedded model takes these four.
     prefill: str = ""  # the start of the reply
     grammar: str = ""
+    stop: list[str] = []
     first_token: bool = False  # one token is the whole answer, so the reply is not cut off
 
     def messages(self) -> list[tuple[str, str]]:

@@ -10,6 +10,7 @@ from armchair.memory.records import Unmeasurable
 
 from ..templates import render
 from .gateway import Gateway
+from .grammar import one_line_object
 from .replies import json_object
 from .request import Request
 
@@ -54,12 +55,16 @@ async def ask_step(
         seed=seed,
         max_tokens=max_tokens,
     )
+    if gateway.embedded:
+        prefill, grammar = one_line_object(shape.model_json_schema())
+        request = request.but(reply_schema=None, prefill=prefill, grammar=grammar, stop=["\n"])
     for attempt in range(1, ATTEMPTS + 1):
         call = await gateway.ask(request)
+        text = request.prefill + call.reply
         try:
             if call.error or call.refused:
                 raise Objection(call.error or "It was refused.")
-            reply = shape.model_validate(json_object(call.reply))
+            reply = shape.model_validate(json_object(text))
             check(reply)
             return reply
         except ValidationError:
@@ -67,7 +72,7 @@ async def ask_step(
         except Objection as objection:
             problem = str(objection)
         request = request.but(
-            prompt=render(_REPAIR, prompt=prompt, reply=call.reply[:400], problem=problem),
+            prompt=render(_REPAIR, prompt=prompt, reply=text[:400], problem=problem),
             temperature=max(temperature, 0.4 * attempt),
             seed=seed * ATTEMPTS + attempt,
         )

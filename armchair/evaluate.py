@@ -1,0 +1,133 @@
+"""`armchair eval`, as Python functions."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar, Unpack
+
+from armchair.agent.settings import Options, Settings
+from armchair.agent.wiring import Models, Workbench
+from armchair.evals.methods import method_named
+from armchair.evals.paper import Experiment, Replication, read_domains
+from armchair.evals.scorecard import Scorecard, choose_cells, score_model
+from armchair.evals.shipped import shipped_tables
+from armchair.evals.truth import read_truth, table_folders
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import InputError
+from armchair.tools.progress import Reporter
+
+from .blocking import wait_for
+from .ownership import Job, own_run
+
+T = TypeVar("T")
+
+_SMALLEST_SAMPLE = 5
+
+
+def paper(
+    truth: str | Path,
+    *,
+    domains: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    sample: int | None = None,
+    property_count: int | None = None,
+    run: str | Path | None = None,
+    reporter: Reporter | None = None,
+    **options: Unpack[Options],
+) -> list[Experiment]:
+    """Repeat the paper's experiments. At a limit, returns those that were finished."""
+    _check_sample(sample)
+    tables = read_domains(Path(truth), list(domains))
+    chosen = [method_named(name) for name in methods or ["default"]]
+    folder = RunFolder.named(run, "eval paper")
+
+    async def replicate(results: list[Experiment], bench: Workbench) -> None:
+        for method in chosen:
+            replication = Replication(bench, method, sample, property_count, folder.path / "plots")
+            for domain, table in tables.items():
+                bench.reporter.note(f"Experiment: {domain}, by the method {method.name}")
+                results.append(await replication.run(domain, table))
+
+    return _evaluate(folder, "eval paper", [options], reporter, replicate)
+
+
+def model(
+    models: Sequence[str] = (),
+    *,
+    truth: str | Path | None = None,
+    tables: Sequence[str] = (),
+    columns: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    sample: int | None = None,
+    invented: int = 2,
+    run: str | Path | None = None,
+    reporter: Reporter | None = None,
+    **options: Unpack[Options],
+) -> list[Scorecard]:
+    """A scorecard for each model and method, all on the same cells."""
+    _check_sample(sample)
+    if truth is None:
+        available = {table.name: table for table in shipped_tables()}
+    else:
+        available = {name: read_truth(path) for name, path in table_folders(Path(truth)).items()}
+    known = {
+        *available,
+        *(column for t in tables or available if t in available for column in available[t].values),
+    }
+    if absent := [name for name in (*tables, *columns) if name not in known] + [
+        t for t in tables if t not in available
+    ]:
+        raise InputError(
+            f"There is no table or column {absent[0]!r}. The tables: {', '.join(available)}."
+        )
+    cells = choose_cells(
+        [available[name] for name in tables or available],
+        columns,
+        sample,
+        Settings.build(options).seed,
+    )
+    chosen = [method_named(name) for name in methods or ["default"]]
+
+    async def score(results: list[Scorecard], bench: Workbench) -> None:
+        for method in chosen:
+            bench.reporter.note(f"Method: {method.name}")
+            results.append(await score_model(bench, cells, method, invented))
+
+    each = [_for_model(name, options, several=len(models) > 1) for name in models] or [options]
+    return _evaluate(RunFolder.named(run, "eval model"), "eval model", each, reporter, score)
+
+
+def _for_model(name: str, options: Options, *, several: bool) -> Options:
+    """An embedded model can be compared with one at --base-url."""
+    own = options.copy()
+    own["model"] = name
+    if several and name.partition("/")[0] == "local":
+        own["base_url"] = own["price"] = None
+    return own
+
+
+def _evaluate(
+    folder: RunFolder,
+    command: str,
+    each: list[Options],
+    reporter: Reporter | None,
+    work: Callable[[list[T], Workbench], Awaitable[None]],
+) -> list[T]:
+    for options in each:
+        Models.choose(Settings.build(options))  # the last model's mistake costs the first nothing
+    results: list[T] = []
+
+    async def with_each_model(task: Callable[[Workbench], Awaitable[None]]) -> None:
+        for options in each:
+            async with own_run(
+                folder, Job(command, "", {}), options, reporter or Reporter()
+            ) as bench:
+                await task(bench)
+
+    wait_for(with_each_model(partial(work, results)))
+    return results
+
+
+def _check_sample(sample: int | None) -> None:
+    if sample is not None and sample < _SMALLEST_SAMPLE:
+        raise InputError(f"--sample must be at least {_SMALLEST_SAMPLE}.")
