@@ -75,7 +75,7 @@ def _bounds(draft: Draft, population: Population) -> tuple[float | None, float |
         return None, date.today().year
     if unit.startswith(("percent", "%")) and not re.search("grow|chang|increase|inflat", question):
         return 0, 100
-    if unit in ("years", "years old") and population.realm == "people":
-        if re.search(r"how old was|\bage\b|\blive\b|lifespan|career", question):
-            return 0, 125
+    part_of_a_life = re.search(r"how old was|\bage\b|\blive\b|lifespan|career", question)
+    if unit in ("years", "years old") and population.realm == "people" and part_of_a_life:
+        return 0, 125
     return None, None

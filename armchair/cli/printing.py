@@ -69,8 +69,9 @@ def say_findings(run: Run, as_json: bool) -> None:
         say("No findings.", "")
     if status.state == "running":
         say("The run is live, so grades are provisional.")
+    spend = describe_spend(status.spend, status.cost_limit, status.call_limit)
     say(
-        f"{status.reason} {describe_spend(status.spend, status.cost_limit, status.call_limit)}.".strip(),
+        f"{status.reason} {spend}.".strip(),
         f"The run is in {run.path}. For one finding in full: "
         f"armchair findings {shlex.quote(str(run.path))} {findings[0].id if findings else 'ID'}",
     )
@@ -118,16 +119,15 @@ def say_finding_in_full(finding: FindingInFull) -> None:
             f"   Slices: {'; '.join(sampling.slices)}.",
         )
     for test in finding.tests:
-        result = test.result
+        result, (low, high) = test.result, test.result.interval
+        sign = "positive" if result.direction > 0 else "negative"
         say(
             f"{test.part.capitalize()}: {result.method}, r = {result.effect:.2f} "
-            f"({result.interval[0]:.2f} to {result.interval[1]:.2f}), {result.n} of {test.entities} "
-            f"entities, p = {result.p:.2g} for a {'positive' if result.direction > 0 else 'negative'} effect."
+            f"({low:.2f} to {high:.2f}), {result.n} of {test.entities} "
+            f"entities, p = {result.p:.2g} for a {sign} effect."
         )
     if finding.q is not None:
-        say(
-            f"Adjusted for all the run's confirmations, p = {finding.q:.2g}. Artefact checks: none ran."
-        )
+        say(f"Adjusted for all confirmations, p = {finding.q:.2g}. Artefact checks: none ran.")
     parts = ", ".join(f"{name} {part:.2f}" for name, part in finding.score_parts.items())
     say(f"Score: {finding.score:.2f} ({parts or 'not tested'}).")
     if finding.follow_ups:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 from armchair.memory.records import (
@@ -96,25 +97,35 @@ class Drawing:
             before = len(self._members)
             if before >= target:
                 return
-            await self._draw_wave(description, slices[start : start + _SLICES_AT_ONCE])
-            advance(min(len(self._members), target) - before)
+            await self._draw_wave(description, slices[start : start + _SLICES_AT_ONCE], target)
+            advance(len(self._members) - before)
             if len(self._members) - before < _FEWEST_NEW:
                 return
 
-    async def _draw_wave(self, description: str, wave: list[str]) -> None:
-        seen = {spelling(n) for names in self._named.values() for n in names}
+    async def _draw_wave(self, description: str, wave: list[str], target: int) -> None:
+        seen = {spelling(name) for names in self._named.values() for name in names}
         seen |= {spelling(entity.name) for entity in self.taken}
         lists = await map_limited(lambda each: self._list(description, each), wave, len(wave))
-        fresh: dict[str, str] = {}
-        for each, names in zip(wave, lists, strict=True):
-            self._named.setdefault(each, []).extend(names)
-            for name in names:
+        # A name from each slice in turn, so that stopping at the target favours none of them.
+        in_turn = [
+            (name, each)
+            for names in zip_longest(*lists)
+            for name, each in zip(names, wave, strict=True)
+            if name
+        ]
+        for each in wave:
+            self._named.setdefault(each, [])
+        while in_turn and (needed := target - len(self._members)):
+            batch, in_turn = in_turn[:needed], in_turn[needed:]
+            fresh: dict[str, str] = {}
+            for name, each in batch:
+                self._named[each].append(name)
                 if spelling(name) not in seen:
                     seen.add(spelling(name))
                     fresh[name] = each
-        for name in await self._vetted(list(fresh)):
-            if not await self._is_alias(name):
-                self._admit(name, fresh[name])
+            for name in await self._vetted(list(fresh)):
+                if not await self._is_alias(name):
+                    self._admit(name, fresh[name])
 
     async def _list(self, description: str, each: str) -> list[str]:
         known = list(dict.fromkeys(self._named.get(each, [])))

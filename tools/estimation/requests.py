@@ -27,7 +27,7 @@ def cell_request(
     if request.prefill:
         return _constrained(request, prop)
     if "free_text" in blocks:
-        return request
+        return request.but(start_suffices=True)
     return request.but(reply_schema=object_schema(value=_value_schema(prop)))
 
 
@@ -49,7 +49,7 @@ def _constrained(request: Request, prop: Property) -> Request:
     """On a CPU each token written costs time, so the reply is the value and no more."""
     if prop.kind == "binary":
         grammar = 'root ::= " true" | " false" | " null"'
-        return request.but(grammar=grammar, max_tokens=1, first_token=True)
+        return request.but(grammar=grammar, max_tokens=1, start_suffices=True)
     if prop.kind == "category":
         options = " | ".join(literal(f" {literal(level)}") for level in prop.levels)
         return request.but(grammar=f'root ::= " null" | {options}')

@@ -144,7 +144,7 @@ class Client:
         return {
             "reply": text,
             "tokens": self._tokens((metadata.get("logprobs") or {}).get("content") or [], text),
-            "cut_off": metadata.get("finish_reason") == "length" and not request.first_token,
+            "cut_off": metadata.get("finish_reason") == "length" and not request.start_suffices,
             "refused": bool(refusal) or metadata.get("finish_reason") == "content_filter",
             # With no count from the endpoint, charge the most that it could have been.
             "input_tokens": usage.get("prompt_tokens") or request.most_input_tokens(),

@@ -14,11 +14,11 @@ class Request(Record):
     temperature: float = 0.0
     seed: int = 0  # tells repeats apart
     probabilities: bool = False
-    # Only the embedded model takes these four.
+    start_suffices: bool = False  # the answer comes first, so the token limit cuts off nothing
+    # Only the embedded model takes these three.
     prefill: str = ""  # the start of the reply
     grammar: str = ""
     stop: list[str] = []
-    first_token: bool = False  # one token is the whole answer, so the reply is not cut off
 
     def messages(self) -> list[tuple[str, str]]:
         turns = [("system", self.system), ("user", self.prompt), ("assistant", self.prefill)]

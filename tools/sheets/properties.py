@@ -15,8 +15,8 @@ PropertySource = TableSource | Mapping[str, Sequence[Any]] | Sequence[Property]
 
 _NUMBER = r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _RANGE = re.compile(
-    rf"(?:from |between )?({_NUMBER}) ?%? ?(?:-|\N{{EN DASH}}|to|and|\.\.|, ) ?({_NUMBER})(?![0-9,]|\.[0-9])"
-    r" ?([^0-9,]*)",
+    rf"(?:from |between )?({_NUMBER}) ?%? ?(?:-|\N{{EN DASH}}|to|and|\.\.|, ) ?({_NUMBER})"
+    r"(?![0-9,]|\.[0-9]) ?([^0-9,]*)",
     re.IGNORECASE,
 )
 _BINARY = [{"yes", "no"}, {"true", "false"}, {"0", "1"}, {"binary"}, {"boolean"}]

@@ -32,7 +32,7 @@ class Roster:
     def names(self) -> list[str]:
         names = [text_of(value) for value in self.sheet.values(self.name_column)]
         # A totals row under the data names nothing.
-        return names[:-1] + [""] if names[-1].casefold() in _TOTALS else names
+        return [*names[:-1], ""] if names[-1].casefold() in _TOTALS else names
 
     def contexts(self, columns: Sequence[str] | None = None) -> list[str]:
         found = [self.sheet.index(name) for name in (self.context if columns is None else columns)]

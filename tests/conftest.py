@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import settings
+
+from armchair.tools.model import gateway
+from support import world
+from support.endpoint import Endpoint
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(gateway, "FIRST_WAIT", 0.001)
+    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ARMCHAIR_API_KEY"):
+        monkeypatch.delenv(variable, raising=False)
+
+
+@pytest.fixture
+def serve():
+    started = []
+
+    def start(script=world.script):
+        started.append(Endpoint(script))
+        return started[-1]
+
+    yield start
+    for endpoint in started:
+        endpoint.close()
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command in this process, and returns its exit code, stdout and stderr."""
+    from armchair.cli import main
+
+    def call(*arguments):
+        monkeypatch.setattr("sys.argv", ["armchair", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return call

@@ -1,0 +1,150 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import armchair
+from armchair.memory.records import InputError
+from support.endpoint import Text, prompt_of, purpose_of
+from support.world import entity_of
+
+LENGTH = {"length": ["How long is its name?", "0-100"]}
+
+
+def name_length(body):
+    return {"value": len(entity_of(body))}
+
+
+@pytest.fixture
+def endpoint(serve):
+    return serve(name_length)
+
+
+def write(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+def test_the_users_rows_come_back_untouched_and_a_blank_name_is_never_sent(endpoint, cli):
+    write("in.csv", "id,Name,size\n007,Oslo,1.50\n008,,2\n009,Oslo,\n010,NA,1e3\n")
+    write("p.json", json.dumps(LENGTH))
+    code, out, err = cli(
+        "table", "--data", "in.csv", "--properties", "p.json", "-o", "out.csv", *endpoint.flags
+    )
+    assert code == 0
+    assert (
+        Path("out.csv").read_text()
+        == "id,Name,size,length\n007,Oslo,1.50,4\n008,,2,\n009,Oslo,,4\n010,NA,1e3,2\n"
+    )
+    assert sorted(map(entity_of, endpoint.requests)) == ["NA", "Oslo"]
+    assert "line 3" in err
+    assert "Several rows are called Oslo" in err
+    assert "estimates" in out
+    assert "Oslo,length,4,estimated" in Path("out.cells.csv").read_text()
+
+
+def test_context_tells_namesakes_apart(endpoint):
+    data = write("in.csv", "entity,state\nPortland,Maine\nPortland,Oregon\n")
+    made = armchair.table(LENGTH, data=data, context="state", **endpoint.options)
+    assert made.frame.length.tolist() == [
+        len("Portland (state: Maine)"),
+        len("Portland (state: Oregon)"),
+    ]
+
+
+def test_only_what_is_new_is_paid_for_and_a_change_reuses_nothing(endpoint):
+    def calls(properties, names, **options):
+        before = len(endpoint.requests)
+        armchair.table(properties, entities=names, run="run", **endpoint.options | options)
+        return len(endpoint.requests) - before
+
+    more = LENGTH | {"width": ["How wide?", "0-100"]}
+    assert calls(LENGTH, ["a", "b"]) == 2
+    assert calls(LENGTH, ["c", "b", "a"]) == 1
+    assert calls(more, ["a", "b", "c"]) == 3
+    assert calls(more | {"width": ["How broad?", "0-100"]}, ["a", "b", "c"]) == 3
+    assert calls(LENGTH, ["a"], model="another") == 1
+    assert calls(LENGTH, ["a"]) == 0
+
+
+def test_joined_tables_have_only_their_gaps_estimated(endpoint):
+    data = [
+        write("a.csv", "entity,id\nLima,1\nBergen,2\n"),
+        write("b.csv", "entity,length\nlima,77\n"),
+    ]
+    assert armchair.table(LENGTH, data=data, **endpoint.options).frame.length.tolist() == ["77", 6]
+    assert list(map(entity_of, endpoint.requests)) == ["Bergen"]
+
+
+def test_a_known_column_is_estimated_blind_and_scored(endpoint):
+    data = write("in.csv", "entity,length\nRome,4\nLima,77\nBergen,6\nOslo,4\n")
+    made = armchair.table(LENGTH, data=data, blind="length", **endpoint.options)
+    assert made.frame.length.tolist() == ["4", "77", "6", "4"]
+    assert made.frame.length_estimate.tolist() == [4, 4, 6, 4]
+    assert made.accuracy[0].accuracy == 0.75
+    assert not any("77" in prompt_of(body) for body in endpoint.requests)
+
+
+@pytest.mark.parametrize(
+    ("text", "output", "message"),
+    [
+        ("entity,Length\nRome,4\n", "out.csv", "already has a column 'Length'"),
+        ("entity\nRome\n", "./in.csv", "one of the input files"),
+        ("entity\nRome\n", "out.docx", "must end in"),
+    ],
+)
+def test_a_clash_is_refused_before_any_call(endpoint, text, output, message):
+    with pytest.raises(InputError, match=message):
+        armchair.table(LENGTH, data=write("in.csv", text), output=output, **endpoint.options)
+    assert endpoint.requests == []
+    assert Path("in.csv").read_text() == text
+
+
+def test_bad_replies_shift_no_row(serve):
+    replies = {
+        "a": {"value": 1},
+        "b": Text("I cannot help."),
+        "c": {"value": 1987},
+        "d": {"value": "4"},
+    }
+    made = armchair.table(
+        LENGTH,
+        entities=list(replies),
+        output="out.csv",
+        **serve(lambda b: replies[entity_of(b)]).options,
+    )
+    assert Path("out.csv").read_text() == "entity,length\na,1\nb,\nc,\nd,4\n"
+    assert made.cells.state.tolist() == ["estimated", "refused", "invalid", "estimated"]
+
+
+def test_repeats_are_asked_apart_and_give_the_doubt(serve):
+    endpoint = serve(lambda body: {"value": {None: 10, 1: 90, 2: 10}[body.get("seed")]})
+    made = armchair.table(LENGTH, entities=["a"], repeats=3, **endpoint.options)
+    assert (made.frame.length[0], made.cells.doubt[0]) == pytest.approx((10, 1 / 3))
+
+
+def test_only_doubtful_cells_are_rechecked(serve):
+    def script(body):
+        if purpose_of(body) == "second_look":
+            return {"reason": "It is not.", "value": False}
+        p = 0.99 if entity_of(body) == "sure" else 0.55
+        return Text(
+            '{"value": true}',
+            tokens=[('{"value":', {}), (" true", {" true": p, " false": 1 - p}), ("}", {})],
+        )
+
+    endpoint = serve(script)
+    made = armchair.table(
+        {"big": ["Big?", "yes/no"]}, entities=["sure", "unsure"], recheck=True, **endpoint.options
+    )
+    assert made.frame.big.tolist() == [1, 0]
+    assert len(endpoint.requests) == 3
+
+
+def test_resume_finishes_a_table(endpoint):
+    files = {"entities": write("e.txt", "a\nbb\nccc\n"), "output": "out.csv", "run": "run"}
+    assert armchair.table(
+        write("p.json", json.dumps(LENGTH)), call_limit=1, **files, **endpoint.options
+    ).stopped
+    armchair.resume("run", call_limit=10)
+    assert Path("out.csv").read_text() == "entity,length\na,1\nbb,2\nccc,3\n"

@@ -1,0 +1,72 @@
+import duckdb
+import pytest
+
+from armchair.memory import migrations
+from armchair.memory.records import Cell, Entity, InputError, Population, Property
+from armchair.memory.store import Store
+
+POPULATION = Population(id="p", name='cats"; DROP TABLE cells; --')
+WEIGHT = Property.define("p", name="weight'); --", kind="number", question="How heavy?")
+TOM = Entity(id="e", population_id="p", name="Tom 'O\"Malley\x00", part="exploration")
+
+
+def cell(id, value, origin="model"):
+    return Cell(
+        id=id, entity_id="e", property_id=WEIGHT.id, state="estimated", value=value, origin=origin
+    )
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "run.duckdb") as store:
+        store.add(POPULATION, WEIGHT, TOM)
+        yield store
+
+
+def test_hostile_text_stays_text_in_records_and_views(store):
+    store.add(cell("a", 0.1 + 0.2))
+    assert store.all(Entity) == [TOM]
+    assert store.get(Property, WEIGHT.id) == WEIGHT
+    assert store.wide_table(POPULATION) == [
+        {"entity": TOM.name, "part": "exploration", "weight": 0.1 + 0.2}
+    ]
+
+
+def test_a_record_is_written_once(store):
+    store.add(cell("a", 1), cell("a", 2))
+    store.add(cell("a", 3))
+    assert [each.value for each in store.all(Cell)] == [1]
+
+
+def test_the_users_value_beats_a_later_estimate_and_both_are_kept(store):
+    store.add(cell("a", 1), cell("b", 2, "table"), cell("c", 3))
+    assert store.cells(WEIGHT, [TOM])["e"].value == 2
+    assert len(store.all(Cell)) == 3
+
+
+def test_a_failed_transaction_writes_nothing(store):
+    with pytest.raises(KeyError), store.transaction():
+        store.add(cell("a", 1))
+        raise KeyError
+    assert store.all(Cell) == []
+
+
+def test_an_older_file_is_migrated_whole_even_by_a_reader(tmp_path, monkeypatch):
+    with Store(tmp_path / "old.duckdb") as old:
+        old.add(TOM)
+    monkeypatch.setattr(
+        migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "CREATE TABLE later (x INT)"]
+    )
+    with Store(tmp_path / "old.duckdb", read_only=True) as new:
+        assert new.all(Entity) == [TOM]
+        assert new.rows("SELECT count(*) FROM later") == [(0,)]
+
+
+def test_a_newer_file_is_refused_unchanged(tmp_path):
+    path = tmp_path / "new.duckdb"
+    with duckdb.connect(path) as db:
+        db.execute("CREATE TABLE format AS SELECT 99 AS version")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="format version 99"):
+        Store(path)
+    assert path.read_bytes() == before

@@ -1,0 +1,1 @@
+"""A scripted endpoint and a small world for it to answer about."""

@@ -1,0 +1,85 @@
+"""Beasts with known traits, and a script that plans and answers about them as a model would."""
+
+import random
+import re
+import string
+
+from .endpoint import prompt_of, purpose_of
+
+# phrase: name, question, unit, what the phrase implies
+TRAITS = {
+    "are heavier": ("weight", "How heavy is this beast?", "kg", "high"),
+    "live longer": ("lifespan", "How long does this beast live?", "years", "high"),
+    "die sooner": ("lifespan", "How long does this beast live?", "years", "low"),
+    "have more spots": ("spots", "How many spots has this beast?", "spots", "high"),
+    "run faster": ("speed", "How fast does this beast run?", "km/h", "high"),
+    "glow": ("glows", "Does this beast glow?", "yes/no", "yes"),
+    "are fiercer": ("ferocity", "How fierce is this beast?", "rating", "high"),
+    "dream more": ("dreams", "How many dreams has this beast?", "dreams", "high"),
+    "have more heads": ("heads", "How many heads has this beast?", "heads", "high"),
+}
+IDEAS = [("are heavier", "live longer"), ("dream more", "are heavier"), ("glow", "are fiercer")]
+
+
+def traits(name):
+    rng = random.Random(name)
+    weight, glows = rng.lognormvariate(3, 1), name.startswith("Glow")
+    return {
+        "weight": round(weight, 2),
+        "lifespan": round(5 * weight**0.3 * rng.lognormvariate(0, 0.2), 2),
+        "spots": rng.randrange(50),
+        "speed": rng.randrange(10, 90),
+        "glows": glows,
+        "ferocity": rng.choice([3, 4, 5] if glows else [1, 2, 3]),
+        "dreams": None,
+        "heads": 1,
+    }
+
+
+def beast_names(seed, count=10, prefix=""):
+    rng = random.Random(seed)
+    return [
+        prefix + "".join(rng.choices(string.ascii_lowercase, k=9)).title() + "o"
+        for _ in range(count)
+    ]
+
+
+def entity_of(body):
+    return re.search(r"^Entity: (.*)$", prompt_of(body), re.MULTILINE)[1]
+
+
+def script(body):
+    prompt = prompt_of(body)
+    last = prompt.split("\nRejected:")[0].splitlines()[-1]
+    phrases = sorted((phrase for phrase in TRAITS if phrase in last), key=last.index)
+    match purpose_of(body):
+        case "scope":
+            name = "beast" if "beast" in last.lower() else "none"
+            return {
+                "plural": "beasts" if name == "beast" else name,
+                "singular": name,
+                "realm": "living things",
+            }
+        case "split":
+            return dict(zip(["first", "second"], phrases, strict=False))
+        case "hypothesis":
+            untested = (idea for idea in IDEAS if "- {}; {}".format(*idea) not in prompt)
+            return dict(zip(["first", "second"], next(untested, IDEAS[0]), strict=True))
+        case "rival":
+            return {"first": "have more spots"}
+        case "property":
+            phrase = re.findall(r'^.+ that "(.*)"$', prompt, re.MULTILINE)[-1]
+            return dict(zip(["name", "question", "unit"], TRAITS[phrase], strict=False))
+        case "column":
+            name = TRAITS[phrases[0]][0]
+            return {"column": name if f'"{name}"' in prompt.splitlines()[-2] else "none"}
+        case "reading":
+            return {"answer": TRAITS[phrases[0]][3]}
+        case "names":
+            names = beast_names(last, prefix="Glow" if "that glow" in last else "")
+            return {"names": [*names, names[0].upper(), "Impostor"]}
+    name = entity_of(body)
+    for trait, question, _, _ in TRAITS.values():
+        if question in prompt:
+            return {"value": traits(name)[trait]}
+    return {"value": name != "Impostor" and " / " not in name}

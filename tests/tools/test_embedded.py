@@ -1,0 +1,70 @@
+import shutil
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+import armchair
+from armchair.memory.records import EndpointError
+from armchair.tools.embedded import catalog, convert, weights
+from armchair.tools.progress import Reporter
+
+SMALLEST = catalog.CHECKPOINTS["135m"]
+
+
+def test_the_smallest_real_model_fills_cells_and_stops_with_the_command(monkeypatch, serve):
+    proxy = serve()
+    weights.obtain(SMALLEST, Reporter())
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    before = _listening()
+    properties = {
+        "capital": ["What is the capital of this country?", "Paris|Tokyo"],
+        "in_asia": ["Is this country in Asia?", "yes/no"],
+        "population": ["How many people live in this country?", "number"],
+    }
+    made = armchair.table(properties, entities=["France", "Japan"], model="local/135m")
+    assert made.frame.capital.tolist() == ["Paris", "Tokyo"]
+    assert set(made.cells.state) == {"estimated"}
+    assert made.cells.doubt.between(0, 1).all()
+    assert _listening() == before
+    assert proxy.requests == []
+
+
+def _listening():
+    return {c.laddr for c in psutil.Process().net_connections() if c.status == psutil.CONN_LISTEN}
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARMCHAIR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(weights.hub, "snapshot_download", lambda *args, **kwargs: str(tmp_path))
+    return tmp_path / "cache"
+
+
+def test_an_interrupted_conversion_leaves_no_model(empty_cache, monkeypatch):
+    def interrupted(source, target, quant, reporter):
+        target.write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(convert, "convert", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        weights.obtain(SMALLEST, Reporter())
+    assert [path for path in empty_cache.iterdir() if path.suffix != ".lock"] == []
+
+
+def test_too_little_disk_is_refused_before_the_download(empty_cache, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1e6))
+    with pytest.raises(EndpointError, match=r"GB of disk.*ARMCHAIR_CACHE"):
+        weights.obtain(SMALLEST, Reporter())
+
+
+def test_too_little_memory_is_refused_before_the_download(empty_cache, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e9))
+    with pytest.raises(EndpointError, match=r"needs 4\.0 GB of memory"):
+        weights.obtain(catalog.find(""), Reporter())
+
+
+def test_a_file_that_is_not_a_model_gets_a_message(tmp_path):
+    (tmp_path / "bad.gguf").write_text("not a model")
+    with pytest.raises(EndpointError, match="did not load"):
+        armchair.table({"a": ["A?", "yes/no"]}, entities=["x"], model="local/bad.gguf")

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from armchair.memory.records import Property, Reading, Token
+from armchair.tools.estimation.parsing import parse_reply
+from armchair.tools.estimation.uncertainty import combine, with_probabilities
+
+
+def prop(kind, **fields):
+    return Property.define(name="it", kind=kind, question="?", **fields)
+
+
+AGE = prop("number", unit="years", min=0, max=120)
+PEOPLE = prop("number", unit="people")
+MILLIONS = prop("number", unit="millions of people")
+SHARE = prop("number", unit="% of population", min=0, max=100)
+FLAG = prop("binary")
+RATING = prop("ordinal", min=1, max=5)
+COLOUR = prop("category", levels=["Red", "none"])
+
+
+@pytest.mark.parametrize(
+    ("column", "reply", "answer"),
+    [
+        (AGE, '{"value": 0}', 0),
+        (AGE, '```json\n{"value": "42 years"}\n```', 42),
+        (AGE, '<think>{"value": 9}</think>Here: {"Value": 42}', 42),
+        (AGE, "42.", 42),
+        (PEOPLE, '{"value": "about 1.2 million"}', 1_200_000),
+        (PEOPLE, '{"value": "1,234"}', 1234),
+        (PEOPLE, '{"value": 1.5e3}', 1500),
+        (MILLIONS, '{"value": "1.2 million"}', 1.2),
+        (MILLIONS, '{"value": "1.4 billion"}', 1400),
+        (SHARE, '{"value": "45%"}', 45),
+        (FLAG, '{"value": false}', 0),
+        (FLAG, "Yes.", 1),
+        (RATING, '{"value": "4"}', 4),
+        (COLOUR, '{"value": "red"}', "Red"),
+        (COLOUR, '{"value": "None"}', "none"),
+    ],
+)
+def test_a_clear_reply_gives_its_value(column, reply, answer):
+    reading = parse_reply(reply, column)
+    assert (reading.state, reading.answer) == ("estimated", answer)
+
+
+@pytest.mark.parametrize(
+    ("column", "reply", "state"),
+    [
+        (AGE, '{"value": null}', "unknown"),
+        (AGE, '{"value": "N/A"}', "unknown"),
+        (COLOUR, '{"value": null}', "unknown"),
+        (AGE, "I'm sorry, I can't help with that.", "refused"),
+        (AGE, '{"value": "25-30"}', "invalid"),
+        (AGE, '{"value": 1987}', "invalid"),
+        (AGE, '{"value": 4', "invalid"),
+        (AGE, '{"value": "over 50"}', "invalid"),
+        (AGE, '{"value": "6 months"}', "invalid"),
+        (AGE, '{"value": 6, "unit": "months"}', "invalid"),
+        (AGE, '{"value": true}', "invalid"),
+        (AGE, '{"value": [1, 2]}', "invalid"),
+        (AGE, '{"value": 1} or {"value": 2}', "invalid"),
+        (AGE, "", "invalid"),
+        (PEOPLE, '{"value": "1,5"}', "invalid"),
+        (PEOPLE, '{"value": 1,234}', "invalid"),
+        (PEOPLE, '{"value": "1e999"}', "invalid"),
+        (PEOPLE, '{"value": Infinity}', "invalid"),
+        (FLAG, '{"value": 0.7}', "invalid"),
+        (FLAG, "No idea", "invalid"),
+        (RATING, '{"value": 3.5}', "invalid"),
+        (COLOUR, '{"value": "mauve"}', "invalid"),
+    ],
+)
+def test_any_other_reply_is_missing_with_its_state(column, reply, state):
+    assert parse_reply(reply, column) == Reading(state=state)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_any_number_survives(number):
+    assert parse_reply(json.dumps({"value": number}), PEOPLE).value == number
+
+
+@given(
+    st.text() | st.text('{}":, value0123456789.-e'), st.sampled_from([AGE, FLAG, RATING, COLOUR])
+)
+def test_no_text_gives_an_error_or_a_value_out_of_range(text, column):
+    for reply in (text, json.dumps({"value": text})):
+        reading = parse_reply(reply, column)
+        assert (reading.answer is None) == (reading.state != "estimated")
+        assert reading.value is None or column.admits(reading.value)
+
+
+def weighed(column, *tokens):
+    tokens = [Token(text=text, alternatives=others) for text, others in tokens]
+    reading = parse_reply("".join(token.text for token in tokens), column)
+    return with_probabilities(reading, tokens, column, average=True)
+
+
+def test_a_yes_or_no_carries_its_probability():
+    reading = weighed(
+        FLAG, ('{"value":', {}), (" true", {" true": 0.6, " false": 0.2, " null": 0.2}), ("}", {})
+    )
+    assert (reading.value, reading.measurement, reading.doubt) == pytest.approx((1, 0.75, 0.5))
+
+
+def test_an_unsure_number_is_averaged_over_answers_of_its_magnitude():
+    reading = weighed(
+        AGE, (" ", {}), ("60", {"60": 0.4, "70": 0.3, "80": 0.1, "6": 0.1, "198": 0.1})
+    )
+    assert (reading.value, reading.doubt) == pytest.approx((66, 0.6))
+
+
+def test_a_recalled_number_and_a_small_count_are_left_as_stated():
+    assert weighed(AGE, ("60", {"60": 0.7, "90": 0.3})).value == 60
+    count = weighed(AGE, ("4", {"4": 0.5, "2": 0.25, "0": 0.25}))
+    assert (count.value, count.measurement) == (4, 2.5)
+
+
+def test_repeats_give_a_median_or_a_vote_and_a_tie_is_unknown():
+    def said(*values):
+        return [Reading(state="unknown" if v is None else "estimated", value=v) for v in values]
+
+    assert combine(said(50, 52, 110), AGE).value == 52
+    assert combine(said(50, 52, 110), AGE).doubt == pytest.approx(1 / 3)
+    assert combine(said(1, 1, 1, 0), FLAG).measurement == 0.75
+    assert combine(said(1, 0), FLAG).state == "unknown"
+    assert combine(said(50, None, None), AGE).state == "unknown"
