@@ -20,7 +20,7 @@ from .state import POPULATION_ID, Context
 # A user's table can have 100,000 rows; a test needs far fewer paid for.
 _MOST_ESTIMATED: dict[Part, int] = {"exploration": 200, "confirmation": 300}
 _RARE = 0.25
-_GROUP_SHARE = 0.4  # a rare group's size, as a share of the population's sample
+_GROUP_SHARE = 0.3  # a rare group's size, as a share of the population's sample
 
 
 def columns(store: Store, design: Design) -> tuple[Property, Property]:

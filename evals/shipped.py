@@ -18,7 +18,7 @@ _ALSO_OTHER_PLACES = {"Georgia", "New York", "Washington"}
 
 
 def shipped_tables() -> list[Truth]:
-    states = statecrime.load_pandas().data.drop("District of Columbia")
+    states = statecrime.load_pandas().data.rename(index=str.strip).drop("District of Columbia")
     by_state = {
         f"{name} (US state)" if name in _ALSO_OTHER_PLACES else str(name): {
             "violent_crime_rate": row.violent,

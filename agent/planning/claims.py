@@ -34,7 +34,10 @@ def states_a_direction(claim: str) -> bool:
 
 async def split_claim(bench: Workbench, population: Population, claim: str) -> list[str]:
     def check(sides: Sides) -> None:
-        check_sides(sides)
+        if not all(1 <= len(words(side)) <= 12 for side in (sides.first, sides.second)):
+            raise Objection("Each side must be one short phrase.")
+        if words(sides.first) == words(sides.second):
+            raise Objection("The two sides must be about different things.")
         both = f"{sides.first} {sides.second}"
         for side in (sides.first, sides.second):
             if not stems(side) & stems(claim):
@@ -48,14 +51,7 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
     return [sides.first, sides.second]
 
 
-def check_sides(sides: Sides) -> None:
-    if not all(1 <= len(words(side)) <= 12 for side in (sides.first, sides.second)):
-        raise Objection("Each side must be one short phrase.")
-    if words(sides.first) == words(sides.second):
-        raise Objection("The two sides must be about different things.")
-
-
 async def prior_belief(bench: Workbench, claim: str) -> float:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    chance = await bench.estimator.chance(claim, render(PROMPTS / "prior.jinja"), "plausible")
+    (chance,) = await bench.estimator.chances([claim], render(PROMPTS / "prior.jinja"), "plausible")
     return 0.1 + 0.8 * chance

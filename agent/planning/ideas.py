@@ -1,18 +1,24 @@
-"""New hypotheses. A proposer sees earlier claims, and never a cell."""
+"""New hypotheses. A proposer sees earlier claims, and never a cell.
 
-from armchair.memory.records import Hypothesis, Population, Property
+Asked for a hypothesis outright, a small model offers "are adapted to their environment", or copies
+its example. So it lists facts that can be measured, and then chooses two of them.
+"""
+
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from armchair.memory.records import Hypothesis, Population, Unmeasurable
 from armchair.tools.model.steps import Objection, Reply, ask_step
 
 from ..state import Context
-from .claims import Sides, check_sides
+from .facts import Fact, known_facts
 from .steps import PROMPTS, stems
 
-_CLAIMS_SHOWN = 12  # keeps the prompt the same size in a long run
-_TEMPERATURE = 0.6
+_HYPOTHESES_PER_LIST = 6  # then new facts are asked for
+_TEMPERATURE = 0.3
 
-
-class Rival(Reply):
-    first: str
+Pairs = list[set[Fact | None]]  # those tested so far
 
 
 def phrase_claim(population: Population, phrases: list[str]) -> str:
@@ -22,47 +28,77 @@ def phrase_claim(population: Population, phrases: list[str]) -> str:
 
 
 async def new_idea(context: Context) -> list[str]:
-    bench, earlier = context.bench, context.bench.store.all(Hypothesis)
-    supplied = bench.store.all(Property) if context.population.supplied else []
-    variables = {
-        "population": context.population,
-        "question": context.question,
-        "earlier": [h.phrases for h in earlier if h.phrases][-_CLAIMS_SHOWN:],
-        "columns": [prop.label for prop in supplied[:40]],
-    }
-    sides = await ask_step(
-        bench.planner,
-        PROMPTS / "hypothesis.jinja",
-        Sides,
-        variables,
-        check=lambda sides: _check_idea(sides, earlier),
-        temperature=_TEMPERATURE,
-        seed=bench.settings.seed * 1000 + len(earlier),
-    )
-    return [sides.first, sides.second]
+    """The exposure is one of the facts tried least, which keeps a run moving on."""
+    facts, pairs = await _facts_and_tested_pairs(context)
+    uses = {fact: sum(fact in pair for pair in pairs) for fact in facts}
+    open_facts = [f for f in facts if any(_is_new(f, other, pairs) for other in facts)]
+    if not open_facts:
+        raise Unmeasurable("Every pair of the facts that the model can name has been tested.")
+    fewest = min(uses[fact] for fact in open_facts)
+    causes = [fact for fact in open_facts if uses[fact] == fewest]
+    outcomes = [f for f in facts if any(_is_new(cause, f, pairs) for cause in causes)]
+    cause, outcome, positive = await _ask(context, causes, outcomes, pairs)
+    return [cause.phrase(high=True), outcome.phrase(high=positive)]
 
 
 async def rival_idea(context: Context, parent: Hypothesis) -> list[str]:
     """Another exposure for the parent's outcome, whose cells are already paid for."""
-    bench, earlier = context.bench, context.bench.store.all(Hypothesis)
-    exposure, outcome = parent.phrases
-    rival = await ask_step(
-        bench.planner,
-        PROMPTS / "rival.jinja",
-        Rival,
-        {"population": context.population, "exposure": exposure, "outcome": outcome},
-        check=lambda rival: _check_idea(Sides(first=rival.first, second=outcome), earlier),
-        temperature=_TEMPERATURE,
-        seed=bench.settings.seed,
+    facts, pairs = await _facts_and_tested_pairs(context)
+    phrase = parent.phrases[1]
+    outcome = _closest(phrase, facts) or Fact(phrase, yes_no=True)
+    used = _closest(parent.phrases[0], facts)
+    causes = [fact for fact in facts if fact != used and _is_new(fact, outcome, pairs)]
+    if not causes:
+        raise Unmeasurable("Every fact has been tried against its outcome.")
+    # The parent's own words are kept, so that they lead to the same column.
+    fixed = Fact(phrase, yes_no=True)
+    cause, _, positive = await _ask(context, causes, [fixed], pairs)
+    return [cause.phrase(high=positive), phrase]
+
+
+async def _ask(
+    context: Context, causes: list[Fact], outcomes: list[Fact], pairs: Pairs
+) -> tuple[Fact, Fact, bool]:
+    named = {fact.name: fact for fact in (*causes, *outcomes)}
+    options = {"outcomes": [f.name for f in outcomes], "causes": [f.name for f in causes]}
+    choice: Any = create_model(
+        "Choice",
+        __base__=Reply,
+        outcome=Literal[tuple(options["outcomes"])],
+        cause=Literal[tuple(options["causes"])],
+        correlation=Literal["positive", "negative"],
     )
-    return [rival.first, outcome]
+
+    def check(reply: Any) -> None:
+        if not _is_new(named[reply.cause], named[reply.outcome], pairs):
+            raise Objection("Choose two different facts that have not been tested together.")
+
+    reply = await ask_step(
+        context.bench.planner,
+        PROMPTS / "hypothesis.jinja",
+        choice,
+        {"population": context.population, "question": context.question, **options},
+        check=check,
+        temperature=_TEMPERATURE,
+        seed=context.bench.settings.seed * 1000 + len(pairs),
+    )
+    return named[reply.cause], named[reply.outcome], reply.correlation == "positive"
 
 
-def _check_idea(sides: Sides, earlier: list[Hypothesis]) -> None:
-    check_sides(sides)
-    first, second = stems(sides.first), stems(sides.second)
-    if first <= second or second <= first:
-        raise Objection("The two sides must be about different things.")
-    for hypothesis in earlier:
-        if [stems(phrase) for phrase in hypothesis.phrases] in ([first, second], [second, first]):
-            raise Objection("That has been tested. Think of other traits.")
+async def _facts_and_tested_pairs(context: Context) -> tuple[list[Fact], Pairs]:
+    earlier = context.bench.store.all(Hypothesis)
+    facts = await known_facts(context, len(earlier) // _HYPOTHESES_PER_LIST)
+    return facts, [{_closest(phrase, facts) for phrase in h.phrases} for h in earlier]
+
+
+def _closest(phrase: str, facts: list[Fact]) -> Fact | None:
+    """The fact that a phrase was built from, or for the user's own words the nearest one."""
+    for fact in facts:
+        if phrase in (fact.phrase(high=True), fact.phrase(high=False)):
+            return fact
+    related = [fact for fact in facts if stems(fact.name) & stems(phrase)]
+    return max(related, key=lambda fact: len(stems(fact.name) & stems(phrase)), default=None)
+
+
+def _is_new(first: Fact, second: Fact, pairs: Pairs) -> bool:
+    return stems(first.name) != stems(second.name) and {first, second} not in pairs

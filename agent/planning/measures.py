@@ -60,7 +60,8 @@ async def measure_the_same(bench: Workbench, first: Property, second: Property) 
     if not (stems(first.label) & stems(second.label) or (first.unit and first.unit == second.unit)):
         return False
     pair = f"{first.label} / {second.label}"
-    return await bench.estimator.chance(pair, render(PROMPTS / "same.jinja"), "synonyms") > 0.5
+    (chance,) = await bench.estimator.chances([pair], render(PROMPTS / "same.jinja"), "synonyms")
+    return chance > 0.5
 
 
 async def _stored_twin(bench: Workbench, prop: Property) -> Property | None:

@@ -32,9 +32,9 @@ def say_json(value: Any) -> None:
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    table = Table(*(Text(printable(h)) for h in headers), box=box.SIMPLE_HEAD, show_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for header in headers:
+        table.add_column(Text(printable(header)), overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(_figure(value))) for value in row))
     console().print(table, soft_wrap=False)

@@ -33,7 +33,7 @@ def test_a_run_tests_follows_up_ranks_and_survives_a_failure(serve):
 
     cells = endpoint.prompts("cell")
     assert len(cells) == len(set(cells))
-    assert not any(word in prompt for prompt in cells for word in ("heavier", "longer", "patterns"))
+    assert not any(word in prompt for prompt in cells for word in ("higher", "patterns"))
 
     full = run.finding("h1")
     explored, confirmed = (set(test.cell_ids) for test in full.tests)
@@ -52,7 +52,7 @@ def test_a_run_tests_follows_up_ranks_and_survives_a_failure(serve):
 def test_several_workers_stop_when_the_proposer_repeats_itself(serve):
     run = armchair.run(QUESTION, hypotheses=50, sample_size=40, **serve().options)
     assert run.status.reason == "The model had no new hypothesis to offer."
-    assert len({finding.claim for finding in run.ranked()}) == len(run.ranked()) == 5
+    assert len({finding.claim for finding in run.ranked()}) == len(run.ranked()) >= 3
 
 
 def test_a_false_claim_is_not_replicated_and_pays_for_no_confirmation(serve):

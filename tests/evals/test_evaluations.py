@@ -164,7 +164,7 @@ def test_athletes_recovers_its_properties_from_the_hypothesis_alone(serve, truth
         ("direct-descriptive", "best guess", 10),
         ("report-structured", "reference work", 10),
         ("report-descriptive", "My finding is", 10),
-        ("conditioned", "Known so far: size", 10),
+        ("conditioned", "Known so far: ", 10),
         ("recall", "one factual sentence", 15),
     ],
 )

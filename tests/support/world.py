@@ -12,13 +12,13 @@ TRAITS = {
     "live longer": ("lifespan", "How long does this beast live?", "years", "high"),
     "die sooner": ("lifespan", "How long does this beast live?", "years", "low"),
     "have more spots": ("spots", "How many spots has this beast?", "spots", "high"),
-    "run faster": ("speed", "How fast does this beast run?", "km/h", "high"),
     "glow": ("glows", "Does this beast glow?", "yes/no", "yes"),
     "are fiercer": ("ferocity", "How fierce is this beast?", "rating", "high"),
     "dream more": ("dreams", "How many dreams has this beast?", "dreams", "high"),
     "have more heads": ("heads", "How many heads has this beast?", "heads", "high"),
 }
-IDEAS = [("are heavier", "live longer"), ("dream more", "are heavier"), ("glow", "are fiercer")]
+FACTS = ["weight", "lifespan", "spots", "dreams"]
+TRAITS |= {f"have a higher {t[0]}": (*t[:3], "high") for t in TRAITS.values() if t[0] in FACTS}
 
 
 def traits(name):
@@ -28,7 +28,6 @@ def traits(name):
         "weight": round(weight, 2),
         "lifespan": round(5 * weight**0.3 * rng.lognormvariate(0, 0.2), 2),
         "spots": rng.randrange(50),
-        "speed": rng.randrange(10, 90),
         "glows": glows,
         "ferocity": rng.choice([3, 4, 5] if glows else [1, 2, 3]),
         "dreams": None,
@@ -62,11 +61,14 @@ def script(body):
             }
         case "split":
             return dict(zip(["first", "second"], phrases, strict=False))
+        case "facts":
+            return {"facts": [f"{name} (units)" for name in FACTS]}
         case "hypothesis":
-            untested = (idea for idea in IDEAS if "- {}; {}".format(*idea) not in prompt)
-            return dict(zip(["first", "second"], next(untested, IDEAS[0]), strict=True))
-        case "rival":
-            return {"first": "have more spots"}
+            fields = body["response_format"]["json_schema"]["schema"]["properties"]
+            causes, outcomes = fields["cause"]["enum"], fields["outcome"]["enum"]
+            outcome = "lifespan" if "lifespan" in outcomes else outcomes[0]
+            cause = next((cause for cause in causes if cause != outcome), outcome)
+            return {"outcome": outcome, "cause": cause, "correlation": "positive"}
         case "property":
             phrase = re.findall(r'^.+ that "(.*)"$', prompt, re.MULTILINE)[-1]
             return dict(zip(["name", "question", "unit"], TRAITS[phrase], strict=False))

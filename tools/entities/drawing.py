@@ -30,6 +30,7 @@ _SLICES_AT_ONCE = 4  # fixed, so that the sample does not depend on --concurrenc
 _FEWEST_NEW = 2
 _MOST_PASSES = 20
 _LONGEST_NAME = 80
+_REAL = 0.6  # a small model gives invented names about even odds
 
 
 class Names(Reply):
@@ -146,9 +147,9 @@ class Drawing:
 
     async def _vetted(self, names: list[str]) -> list[str]:
         chances = await self._check("member", names)
-        kept = [name for name, chance in zip(names, chances, strict=True) if chance > 0.5]
+        kept = [name for name, chance in zip(names, chances, strict=True) if chance > _REAL]
         if self.group:
-            chances = await self._chances(kept, self.group.prop.question, self.group.prop.name)
+            chances = await self.estimator.chances(kept, self.group.prop.question, self.group.prop.name)
             kept = [name for name, chance in zip(kept, chances, strict=True) if chance > 0.5]
         self._rejected += [name for name in names if name not in kept]
         return kept
@@ -172,8 +173,4 @@ class Drawing:
 
     async def _check(self, which: str, names: list[str]) -> list[float]:
         blocks = render_blocks(_PROMPTS / "checks.jinja", population=self.population)
-        return await self._chances(names, blocks[which], blocks[f"{which}_key"])
-
-    async def _chances(self, names: list[str], question: str, key: str) -> list[float]:
-        width = self.estimator.gateway.concurrency
-        return await map_limited(lambda n: self.estimator.chance(n, question, key), names, width)
+        return await self.estimator.chances(names, blocks[which], blocks[f"{which}_key"])

@@ -60,7 +60,7 @@ class Estimator:
 
         with self._reporter.task(f"Estimating {prop.label}", len(missing)) as advance:
             try:
-                await map_limited(estimate, missing, self.gateway.concurrency)
+                await map_limited(estimate, missing, self._width(prop))
             finally:
                 save()
         return cells
@@ -70,12 +70,21 @@ class Estimator:
         cells = self._store.cells(prop, entities)
         return {e.id: cells[e.id] for e in entities if self._stands(cells.get(e.id), e, prop)}
 
-    async def chance(self, name: str, question: str, key: str) -> float:
-        """The probability of yes, for a check that is journalled but is not a column."""
+    async def chances(self, names: Sequence[str], question: str, key: str) -> list[float]:
+        """The probability of yes for each, in a check that is journalled but is not a column."""
         prop = Property.define(name=key, kind="binary", question=question)
         plain = self.using(Recipe())
-        reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
-        return float(reading.measurement or 0)
+
+        async def chance(name: str) -> float:
+            reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
+            return float(reading.measurement or 0)
+
+        return await map_limited(chance, names, self._width(prop))
+
+    def _width(self, prop: Property) -> int:
+        """Each embedded slot reads the question anew, and one-token answers gain little from more."""
+        narrow = self.gateway.embedded and prop.kind == "binary" and self._recipe.template is None
+        return min(self.gateway.concurrency, 2) if narrow else self.gateway.concurrency
 
     def _stands(self, cell: Cell | None, entity: Entity, prop: Property) -> bool:
         if cell is None or cell.state == "failed":

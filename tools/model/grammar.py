@@ -24,8 +24,8 @@ def one_line_object(schema: dict[str, Any]) -> tuple[str, str]:
 
 
 def _value(field: dict[str, Any]) -> str:
-    if "enum" in field:
-        return "(" + " | ".join(literal(literal(choice)) for choice in field["enum"]) + ")"
+    if choices := field.get("enum"):
+        return "(" + " | ".join(literal(literal(choice)) for choice in choices) + ")"
     if field["type"] == "array":
         return '"[" string (", " string){0,11} "]"'
     return "string"

@@ -47,16 +47,17 @@ async def ask_step(
     max_tokens: int = 100,
 ) -> R:
     prompt = render(template, **variables)
+    schema = _portable(shape.model_json_schema())
     request = Request(
         purpose=template.stem,
         prompt=prompt,
-        reply_schema=_without_length_limits(shape.model_json_schema()),
+        reply_schema=schema,
         temperature=temperature,
         seed=seed,
         max_tokens=max_tokens,
     )
     if gateway.embedded:
-        prefill, grammar = one_line_object(shape.model_json_schema())
+        prefill, grammar = one_line_object(schema)
         request = request.but(reply_schema=None, prefill=prefill, grammar=grammar, stop=["\n"])
     for attempt in range(1, ATTEMPTS + 1):
         call = await gateway.ask(request)
@@ -79,8 +80,10 @@ async def ask_step(
     raise Unmeasurable(f"The model gave no usable {template.stem} in {ATTEMPTS} tries. {problem}")
 
 
-def _without_length_limits(schema: Any) -> Any:
-    """Strict endpoints reject them, and they are checked here in any case."""
+def _portable(schema: Any) -> Any:
+    """Without `maxLength` and `const`, which some strict endpoints reject."""
     if not isinstance(schema, dict):
         return schema
-    return {key: _without_length_limits(v) for key, v in schema.items() if key != "maxLength"}
+    if "const" in schema:
+        return {"type": "string", "enum": [schema["const"]]}
+    return {key: _portable(value) for key, value in schema.items() if key != "maxLength"}

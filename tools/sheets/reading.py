@@ -126,7 +126,10 @@ def _workbook_lines(path: Path) -> tuple[list[Line], list[str]]:
                 if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
                     raise too_large(str(path))
         book = CalamineWorkbook.from_path(path)
-        filled = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.height]
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        )
+        filled = [sheet for sheet in sheets if sheet.height]
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}.") from None
     if not filled:
