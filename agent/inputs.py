@@ -10,7 +10,7 @@ from armchair.memory.records import Cell, InputError, Population, Property, Reco
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.reading import TableSource
 from armchair.tools.sheets.roster import EntitySource, Roster, load_roster, some
-from armchair.tools.sheets.sheet import is_blank, key
+from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.values import infer_property, read_column
 
 from .state import POPULATION_ID
@@ -120,11 +120,8 @@ class Inputs:
                 raise InputError(
                     f"{prop.name!r} identifies your entities, so it cannot be estimated."
                 )
-            if (
-                roster.joined
-                and name not in self.blind
-                and any(map(is_blank, sheet.values(column)))
-            ):
+            several = roster.joined and name not in self.blind
+            if several and None in read_column(sheet, column, prop):
                 self.fill.add(name)
             if name not in self.fill | self.blind:
                 raise InputError(

@@ -3,6 +3,7 @@
 from armchair.memory.records import (
     Design,
     Entity,
+    InputError,
     Part,
     Population,
     Property,
@@ -27,11 +28,17 @@ def columns(store: Store, design: Design) -> tuple[Property, Property]:
     return store.get(Property, design.exposure_id), store.get(Property, design.outcome_id)
 
 
+def has_group(store: Store, prop: Property) -> bool:
+    return store.find(Sampling, stable_id(prop.population_id, prop.id)) is not None
+
+
 def members(store: Store, part: Part, props: tuple[Property, ...]) -> list[Entity]:
-    """The population's sample, with the groups that were drawn for these properties."""
-    groups = {None, *(prop.id for prop in props)}
-    entities = [e for e in store.all(Entity, part=part) if e.group_id in groups]
-    entities = list({entity.label: entity for entity in entities}.values())
+    """The population's sample, with the group that was drawn for the first property to have one.
+
+    Never two groups: pooling them would make two unrelated rare traits exclude each other.
+    """
+    group_id = next((prop.id for prop in props if has_group(store, prop)), None)
+    entities = [e for e in store.all(Entity, part=part) if e.group_id in (None, group_id)]
     if any(prop.question for prop in props) and len(entities) > _MOST_ESTIMATED[part]:
         # Ids are hashes, so this is a random sample, and the same one for every hypothesis.
         return sorted(entities, key=lambda entity: entity.id)[: _MOST_ESTIMATED[part]]
@@ -50,7 +57,8 @@ async def draw_population(context: Context) -> None:
         await _draw(context, population, context.bench.settings.sample_size, None)
     explorers = len(members(store, "exploration", ()))
     if explorers < FEWEST_ROWS:
-        raise Unmeasurable(
+        # No other hypothesis about them could be tested either, so an open-ended run ends here.
+        raise (InputError if context.open_ended else Unmeasurable)(
             f"There are only {len(store.all(Entity))} {population.name} to test on, and a test "
             f"needs {FEWEST_ROWS * 5 // 2}. Give a longer list with --entities or --data."
         )

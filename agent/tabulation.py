@@ -6,7 +6,7 @@ from typing import Any
 
 from armchair.memory.records import Cell, Entity, LimitReached, Population, Property
 from armchair.tools.sheets.roster import Roster
-from armchair.tools.sheets.sheet import is_blank, key
+from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.values import read_column
 from armchair.tools.stats.accuracy import Accuracy, measure_accuracy
 
@@ -44,8 +44,8 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
             estimates, truths = [c.answer for c, _ in asked], [t and t.answer for _, t in asked]
             table.accuracy.append(measure_accuracy(prop, estimates, truths))
         if name in inputs.fill:
-            given = sheet.values(sheet.index(name))
-            wanted = [e if is_blank(v) else None for e, v in zip(entities, given, strict=True)]
+            given = read_column(sheet, sheet.index(name), prop)
+            wanted = [None if v else e for e, v in zip(entities, given, strict=True)]
             await _column(bench, table, prop, wanted, sheet.columns[sheet.index(name)])
         elif name not in inputs.blind:
             await _column(bench, table, prop, wanted, prop.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, cast
 
 import pandas as pd
 
@@ -99,6 +99,8 @@ def test(
     records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID))
     if exposure and outcome:
         x, y = (_named(name, records) for name in (exposure, outcome))
+        if direction and "category" in (x.kind, y.kind):
+            raise InputError("A category has no direction: leave out --direction.")
         if x == y:
             raise InputError("The exposure and the outcome must be different columns.")
         records.append(
@@ -185,6 +187,7 @@ def resume(
     """Go on with a run that stopped. Options, such as a higher limit, replace the stored ones."""
     folder = RunFolder.existing(run)
     info = RunInfo.model_validate_json(ask(folder, "info"))
+    options = cast(Options, Settings.build(options, info.settings).model_dump())
     if info.command in ("run", "test"):
         job = Job(info.command, info.question, info.arguments)
         return _discover(folder, job, options, reporter or Reporter(), on_finding)

@@ -37,8 +37,8 @@ async def own_run(
     folder: RunFolder, job: Job, options: Options, reporter: Reporter
 ) -> AsyncIterator[Workbench]:
     """Reaching a limit is a clean stop: it is recorded, and not raised."""
-    if not folder.database.exists():
-        Models.choose(Settings.build(options))  # bad settings leave no folder behind
+    settings = Settings.build(options)
+    models = Models.choose(settings)
     with folder.own() as store:
         info = store.find(RunInfo, "run")
         if info and (info.command, info.question) != (job.command, job.question):
@@ -46,8 +46,6 @@ async def own_run(
                 f"{folder.path} holds another run ({info.command}: {info.question}). Choose a new "
                 "folder with --run."
             )
-        settings = Settings.build(options, info.settings if info else None)
-        models = Models.choose(settings)
         if info and job.command in ("run", "test"):
             _require_same_study(folder, info, job, settings, models)
         state = {

@@ -4,7 +4,7 @@ from armchair.memory.records import Design, Hypothesis, Unmeasurable
 
 from ..planning.claims import split_claim, states_a_direction
 from ..planning.measures import Measure, choose_measure, measure_the_same
-from ..samples import draw_population
+from ..samples import draw_population, has_group
 from ..state import Context, State
 
 
@@ -21,7 +21,11 @@ async def _plan(context: Context, hypothesis: Hypothesis) -> Design:
     if not hypothesis.phrases:
         phrases = await split_claim(bench, context.population, hypothesis.claim)
         hypothesis = bench.store.update(hypothesis, phrases=phrases)
-    exposure, outcome = [await choose_measure(context, phrase) for phrase in hypothesis.phrases]
+    first, second = hypothesis.phrases
+    exposure = await choose_measure(context, first, enrich=True)
+    outcome = await choose_measure(
+        context, second, enrich=not has_group(bench.store, exposure.prop)
+    )
     if await measure_the_same(bench, exposure.prop, outcome.prop):
         raise Unmeasurable(f"Both sides measure one thing: {exposure.prop.label}.")
     _refuse_repeat(context, hypothesis, exposure, outcome)

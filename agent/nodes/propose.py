@@ -5,12 +5,15 @@ from armchair.memory.records import Hypothesis, Unmeasurable
 from ..planning.claims import is_a_claim, prior_belief
 from ..planning.ideas import new_idea, phrase_claim
 from ..planning.scope import read_scope
+from ..samples import draw_population
 from ..state import Context, State
 
 
 async def propose(state: State, context: Context) -> State:
     bench = context.bench
     async with context.locks["proposing"]:
+        if context.open_ended and context.population.supplied:
+            await draw_population(context)  # refuses too short a table before any call
         if not context.population.singular:
             await read_scope(context)
         hypothesis = _waiting(context) or await _invent(context)

@@ -51,7 +51,7 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
     return [sides.first, sides.second]
 
 
-async def prior_belief(bench: Workbench, claim: str) -> float:
+async def prior_belief(bench: Workbench, claim: str) -> float | None:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
     (chance,) = await bench.estimator.chances([claim], render(PROMPTS / "prior.jinja"), "plausible")
-    return 0.1 + 0.8 * chance
+    return None if chance is None else 0.1 + 0.8 * chance

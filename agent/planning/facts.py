@@ -1,9 +1,10 @@
 """The measurable facts about a class, from which hypotheses are built."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
-from armchair.memory.records import Property
+from armchair.memory.records import Property, Unmeasurable
 from armchair.tools.model.steps import Objection, Reply, ask_step
 
 from ..state import Context
@@ -53,11 +54,12 @@ class Facts(Reply):
 
 
 async def known_facts(context: Context, turn: int) -> list[Fact]:
-    """The user's columns, the first list, and the list for this turn. The journal keeps the lists."""
+    """The user's columns, the first list and this turn's. The journal remembers the lists."""
     supplied = context.bench.store.all(Property, supplied=True)[:_COLUMNS_OFFERED]
     facts = await _listed(context, [], 0)
     if turn:
-        facts += await _listed(context, facts, turn)
+        with suppress(Unmeasurable):
+            facts += await _listed(context, facts, turn)
     facts = [Fact(prop.label, prop.kind == "binary") for prop in supplied] + facts
     return list({fact.name.casefold(): fact for fact in facts}.values())
 

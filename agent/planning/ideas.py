@@ -16,6 +16,7 @@ from .facts import Fact, known_facts
 from .steps import PROMPTS, stems
 
 _HYPOTHESES_PER_LIST = 6  # then new facts are asked for
+_LISTS_BEFORE_GIVING_UP = 4
 _TEMPERATURE = 0.3
 
 Pairs = list[set[Fact | None]]  # those tested so far
@@ -31,13 +32,17 @@ async def new_idea(context: Context) -> list[str]:
     """The exposure is one of the facts tried least, which keeps a run moving on."""
     facts, pairs = await _facts_and_tested_pairs(context)
     uses = {fact: sum(fact in pair for pair in pairs) for fact in facts}
-    open_facts = [f for f in facts if any(_is_new(f, other, pairs) for other in facts)]
+    open_facts = _open(facts, pairs)
     if not open_facts:
         raise Unmeasurable("Every pair of the facts that the model can name has been tested.")
     fewest = min(uses[fact] for fact in open_facts)
     causes = [fact for fact in open_facts if uses[fact] == fewest]
     outcomes = [f for f in facts if any(_is_new(cause, f, pairs) for cause in causes)]
-    cause, outcome, positive = await _ask(context, causes, outcomes, pairs)
+    try:
+        cause, outcome, positive = await _ask(context, causes, outcomes, pairs)
+    except Unmeasurable:  # it keeps choosing a tested pair, so offer none
+        outcomes = [fact for fact in facts if _is_new(causes[0], fact, pairs)]
+        cause, outcome, positive = await _ask(context, causes[:1], outcomes, pairs)
     return [cause.phrase(high=True), outcome.phrase(high=positive)]
 
 
@@ -87,8 +92,17 @@ async def _ask(
 
 async def _facts_and_tested_pairs(context: Context) -> tuple[list[Fact], Pairs]:
     earlier = context.bench.store.all(Hypothesis)
-    facts = await known_facts(context, len(earlier) // _HYPOTHESES_PER_LIST)
-    return facts, [{_closest(phrase, facts) for phrase in h.phrases} for h in earlier]
+    turn = len(earlier) // _HYPOTHESES_PER_LIST
+    for further in range(_LISTS_BEFORE_GIVING_UP):
+        facts = await known_facts(context, turn + further)
+        pairs = [{_closest(phrase, facts) for phrase in h.phrases} for h in earlier]
+        if _open(facts, pairs):
+            break
+    return facts, pairs
+
+
+def _open(facts: list[Fact], pairs: Pairs) -> list[Fact]:
+    return [fact for fact in facts if any(_is_new(fact, other, pairs) for other in facts)]
 
 
 def _closest(phrase: str, facts: list[Fact]) -> Fact | None:

@@ -1,7 +1,8 @@
 """Find the column for one side of a claim: reuse one, or write, check and pilot a new one."""
 
+import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from armchair.memory.records import Design, Property, Unmeasurable
 from armchair.tools.model.steps import Objection, Reply, ask_step
@@ -23,15 +24,20 @@ class Measure:
     pole: int  # 1 if the phrase means a high value or yes, -1 if low or no, 0 for a category
 
 
-class Pole(Reply):
-    answer: Literal["high", "low", "yes", "no", "unrelated"]
+class HighOrLow(Reply):
+    answer: Literal["high", "low", "unrelated"]
+
+
+class YesOrNo(Reply):
+    answer: Literal["yes", "no", "unrelated"]
 
 
 class Match(Reply):
     column: str
 
 
-async def choose_measure(context: Context, phrase: str) -> Measure:
+async def choose_measure(context: Context, phrase: str, *, enrich: bool) -> Measure:
+    """With `enrich`, a yes/no column whose yes is rare gets a group drawn for it."""
     bench, population = context.bench, context.population
     rejected: list[tuple[Property, str]] = []
     for attempt in range(_DRAFTS):
@@ -42,7 +48,7 @@ async def choose_measure(context: Context, phrase: str) -> Measure:
         try:
             pole = await _pole(context, phrase, prop)
             await draw_population(context)
-            await _pilot(context, prop, phrase if pole > 0 else None)
+            await _pilot(context, prop, phrase if enrich and pole > 0 else None)
             return Measure(prop, pole)
         except Objection as problem:
             rejected.append((prop, str(problem)))
@@ -61,7 +67,7 @@ async def measure_the_same(bench: Workbench, first: Property, second: Property) 
         return False
     pair = f"{first.label} / {second.label}"
     (chance,) = await bench.estimator.chances([pair], render(PROMPTS / "same.jinja"), "synonyms")
-    return chance > 0.5
+    return (chance or 0) > 0.5
 
 
 async def _stored_twin(bench: Workbench, prop: Property) -> Property | None:
@@ -92,8 +98,12 @@ async def _pole(context: Context, phrase: str, prop: Property) -> int:
     """Read back what the phrase says of the property, which checks that they agree."""
     if prop.kind == "category":
         return 0
+    built = re.fullmatch(r"have a (higher|lower) (.+)", phrase)
+    if built and prop.kind == "number" and words(built[2]) == words(prop.label):
+        return 1 if built[1] == "higher" else -1
+    shape = YesOrNo if prop.kind == "binary" else HighOrLow
     variables = {"population": context.population, "phrase": phrase, "prop": prop}
-    pole = await ask_step(context.bench.planner, PROMPTS / "reading.jinja", Pole, variables)
+    pole: Any = await ask_step(context.bench.planner, PROMPTS / "reading.jinja", shape, variables)
     if pole.answer == "unrelated":
         raise Objection("It does not measure what the phrase says.")
     return 1 if pole.answer in ("high", "yes") else -1

@@ -1,8 +1,11 @@
 """The command line: thin layers over the Python API."""
 
+import os
 import sys
 
 from .options import app
+
+_INTERRUPTED = 130
 
 
 def main() -> None:
@@ -14,6 +17,12 @@ def main() -> None:
             args=[argument for argument in sys.argv[1:] if argument != "--debug"],
             prog_name="armchair",
         )
+    except SystemExit as ended:
+        if ended.code == _INTERRUPTED:
+            # The run is saved. A normal exit would wait for the threads of a download.
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise
     except Exception as error:
         if debug:
             raise

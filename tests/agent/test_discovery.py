@@ -74,8 +74,22 @@ def test_a_rare_group_is_drawn_from_the_same_slices(serve):
     assert finding.grade == "replicated"
     everyone, glowing = finding.samplings
     assert glowing.group_id == finding.exposure.id
-    assert set(glowing.slices) <= set(everyone.slices)
+    assert glowing.slices == everyone.slices
     assert finding.tests[-1].result.contrast.difference == pytest.approx(2, abs=0.5)
+
+
+def test_only_one_side_of_a_test_is_enriched(serve):
+    endpoint = serve()
+    only_finding(endpoint, "Beasts that glow can fly", sample_size=40)
+    assert any("that glow" in prompt for prompt in endpoint.prompts("names"))
+    assert not any("that can fly" in prompt for prompt in endpoint.prompts("names"))
+
+
+def test_a_run_on_too_short_a_table_is_refused_before_any_call(serve):
+    endpoint = serve()
+    with pytest.raises(InputError, match="only 8 entities"):
+        armchair.run(QUESTION, entities=world.beast_names(0, 8), **endpoint.options)
+    assert endpoint.requests == []
 
 
 @pytest.mark.parametrize(

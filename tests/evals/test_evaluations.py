@@ -130,7 +130,12 @@ def test_a_perfect_model_has_no_gap_and_the_evaluation_resumes(serve, truth, cli
     assert figures(countries)["error in correlations, asked outright"] > 0.99
     assert zoo.plot.read_bytes().startswith(b"\x89PNG")
     paid = len(endpoint.requests)
-    assert "0.923" in cli("eval", "paper", "--truth", "truth", "--domain", "zoo", "--run", "r")[1]
+    assert (
+        "0.923"
+        in cli(
+            "eval", "paper", "--truth", "truth", "--domain", "zoo", "--run", "r", *endpoint.flags
+        )[1]
+    )
     assert len(endpoint.requests) == paid
 
 

@@ -13,6 +13,7 @@ TRAITS = {
     "die sooner": ("lifespan", "How long does this beast live?", "years", "low"),
     "have more spots": ("spots", "How many spots has this beast?", "spots", "high"),
     "glow": ("glows", "Does this beast glow?", "yes/no", "yes"),
+    "can fly": ("flies", "Can this beast fly?", "yes/no", "yes"),
     "are fiercer": ("ferocity", "How fierce is this beast?", "rating", "high"),
     "dream more": ("dreams", "How many dreams has this beast?", "dreams", "high"),
     "have more heads": ("heads", "How many heads has this beast?", "heads", "high"),
@@ -32,6 +33,7 @@ def traits(name):
         "ferocity": rng.choice([3, 4, 5] if glows else [1, 2, 3]),
         "dreams": None,
         "heads": 1,
+        "flies": rng.random() < 0.1,
     }
 
 

@@ -60,7 +60,8 @@ def test_a_hanging_call_times_out_and_is_retried(serve):
         (Failure(401), "needs a key.*ARMCHAIR_API_KEY", 1),
         (Failure(404), "no such model", 1),
         (Failure(429, code="insufficient_quota"), "quota is spent", 1),
-        (Failure(500), "failed 4 times", 4),
+        (Failure(503), "failed 4 times", 4),
+        (Failure(500), "failed 4 times", 5),
     ],
 )
 def test_a_lasting_fault_stops_the_run_and_leaves_no_unknowns(serve, fault, message, attempts):
@@ -77,6 +78,12 @@ def test_a_rejected_call_is_a_failed_cell_that_is_asked_again(serve):
     endpoint = serve(first_then_answer(Failure(400)))
     assert ages(endpoint).states == {"age": {"failed": 3}}
     assert ages(endpoint).states == {"age": {"estimated": 3}}
+
+
+def test_one_request_that_always_fails_does_not_block_the_rest(serve):
+    poison = beast_names(0, 3)[1]
+    endpoint = serve(lambda body: Failure(500) if poison in str(body) else {"value": 42})
+    assert ages(endpoint).cells.state.tolist() == ["estimated", "failed", "estimated"]
 
 
 def test_a_filtered_call_is_a_refused_cell(serve):
@@ -107,7 +114,9 @@ def test_the_cost_limit_holds_with_calls_in_flight_and_across_restarts(serve):
     assert 0.3 < made.run.status.spend.cost <= 0.5
     assert made.frame.age.count() == len(endpoint.requests)
     assert (
-        ages(endpoint, count=100, cost_limit=5).frame.age.count() == len(endpoint.requests) == 100
+        ages(endpoint, count=100, price=(100, 100)).frame.age.count()
+        == len(endpoint.requests)
+        == 100
     )
 
 

@@ -119,6 +119,10 @@ def test_a_recalled_number_and_a_small_count_are_left_as_stated():
     assert (count.value, count.measurement) == (4, 2.5)
 
 
+def test_a_small_number_is_not_dragged_by_an_answer_of_another_magnitude():
+    assert weighed(PEOPLE, ("5", {"5": 0.5, "500": 0.1})).measurement == 5
+
+
 def test_repeats_give_a_median_or_a_vote_and_a_tie_is_unknown():
     def said(*values):
         return [Reading(state="unknown" if v is None else "estimated", value=v) for v in values]

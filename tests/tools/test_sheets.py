@@ -61,6 +61,25 @@ def test_a_broken_table_names_the_cause(text, message):
         read_sheet(saved(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("country,pop,\nPeru,33,\nCuba,11,check this\nMali,2,\n", ["country", "pop", ""]),
+        ("Land;Fläche, km2\nPeru;1,2\nCuba;3,4\nMali;5,6\n", ["Land", "Fläche, km2"]),
+        ("Rates,,\ncountry,2020,2021\nPeru,1,2\nCuba,3,4\nMali,5,6\n", ["country", "2020", "2021"]),
+    ],
+)
+def test_no_row_is_mistaken_for_the_header(text, columns):
+    sheet = read_sheet(saved(text))
+    assert (sheet.columns, sheet.values(0)) == (columns, ["Peru", "Cuba", "Mali"])
+
+
+@pytest.mark.parametrize("stated", ["0 or more", "km/h", "tall"])
+def test_an_unclear_range_is_refused(stated):
+    with pytest.raises(InputError, match="field range"):
+        read_properties({"x": ["What?", stated]})
+
+
 def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MOST_ROWS", 1)
     with pytest.raises(InputError, match="too large"):
@@ -82,6 +101,7 @@ def test_names_come_from_a_list_or_a_table(text, name):
 
 def test_the_first_name_of_a_list_is_not_taken_for_a_header():
     assert read_names(saved("Lima\nOslo\n")).rows == [["Lima"], ["Oslo"]]
+    assert read_names(saved("city\nLima\nOslo\n")).rows == [["Lima"], ["Oslo"]]
 
 
 def numbers(*texts, separator=","):
@@ -147,6 +167,9 @@ def test_a_formula_stays_text():
         ("[-2.5, 2.5]", ("number", -2.5, 2.5, [])),
         ("0 to 1,000,000", ("number", 0, 1e6, [])),
         ([0, 1], ("number", 0, 1, [])),
+        ("integer, 0-100", ("number", 0, 100, [])),
+        ("$0-$100,000", ("number", 0, 1e5, [])),
+        ("1-5 (1=low, 5=high)", ("number", 1, 5, [])),
         ("0 or 1", ("binary", None, None, [])),
         ("Yes/No", ("binary", None, None, [])),
         (["team", "solo"], ("category", None, None, ["team", "solo"])),
@@ -165,6 +188,7 @@ def test_a_range_gives_the_kind_and_bounds(stated, expected):
         ("b,number,Why?,5,1,", "line 3, field min"),
         ("b,number,Why?,low,1,", "line 3, column min"),
         ("b,category,Why?,,,one", "line 3, field levels"),
+        ("b,ordinal,Why?,,,low|high", "line 3, field levels"),
         ("A,number,Why?,,,", "line 3, field name"),
     ],
 )
@@ -174,7 +198,7 @@ def test_a_bad_property_names_its_line_and_field(row, message):
 
 
 def test_a_join_keeps_every_row_and_reports_what_did_not_match():
-    first = saved("entity,size\nLima,1\nOslo,\nRome,3\n")
+    first = saved("entity,size\nLima,1\nOslo,NA\nRome,3\n")
     second = saved("Name,size,age\nBern,9,90\nOSLO ,2,20\nLima,7,10\n", "more.csv")
     roster = load_roster(None, [first, second], [])
     assert roster.sheet.rows == [

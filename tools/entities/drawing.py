@@ -29,6 +29,7 @@ _NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
 _SLICES_AT_ONCE = 4  # fixed, so that the sample does not depend on --concurrency
 _FEWEST_NEW = 2
 _MOST_PASSES = 20
+_GROUP_PASSES = 2  # a rare group runs out of well-known members, and then names are made up
 _LONGEST_NAME = 80
 _REAL = 0.6  # a small model gives invented names about even odds
 
@@ -64,13 +65,10 @@ class Drawing:
     async def draw(self, target: int) -> tuple[Sampling, list[Entity]]:
         description = self.group.description if self.group else self.population.name
         with self.reporter.task(f"Naming {description}", target) as advance:
-            families = [natural_slices(self.population.realm), LETTERS]
-            if self.group:
-                families = [self.group.slices]
-            for _ in range(_MOST_PASSES):
+            for _ in range(_GROUP_PASSES if self.group else _MOST_PASSES):
                 at_start = len(self._members)
-                for slices in families:
-                    await self._draw_family(description, slices, target, advance)
+                for waves in self._families():
+                    await self._draw_family(description, waves, target, advance)
                 if len(self._members) - at_start < _FEWEST_NEW:
                     break
         named = sum(map(len, self._named.values()))
@@ -90,15 +88,24 @@ class Drawing:
     def _group_id(self) -> str | None:
         return self.group.prop.id if self.group else None
 
+    def _families(self) -> list[list[list[str]]]:
+        """Slices, in the waves that are drawn together."""
+        if self.group:  # all at once, or the group would come from the first few slices only
+            return [[self.group.slices]]
+        return [
+            [slices[i : i + _SLICES_AT_ONCE] for i in range(0, len(slices), _SLICES_AT_ONCE)]
+            for slices in (natural_slices(self.population.realm), LETTERS)
+        ]
+
     async def _draw_family(
-        self, description: str, slices: list[str], target: int, advance: Advance
+        self, description: str, waves: list[list[str]], target: int, advance: Advance
     ) -> None:
         """Stops when the slices yield little: regions do not suit US states, but letters do."""
-        for start in range(0, len(slices), _SLICES_AT_ONCE):
+        for wave in waves:
             before = len(self._members)
             if before >= target:
                 return
-            await self._draw_wave(description, slices[start : start + _SLICES_AT_ONCE], target)
+            await self._draw_wave(description, wave, target)
             advance(len(self._members) - before)
             if len(self._members) - before < _FEWEST_NEW:
                 return
@@ -147,17 +154,19 @@ class Drawing:
 
     async def _vetted(self, names: list[str]) -> list[str]:
         chances = await self._check("member", names)
-        kept = [name for name, chance in zip(names, chances, strict=True) if chance > _REAL]
+        kept = [name for name, chance in zip(names, chances, strict=True) if (chance or 0) > _REAL]
         if self.group:
-            chances = await self.estimator.chances(kept, self.group.prop.question, self.group.prop.name)
-            kept = [name for name, chance in zip(kept, chances, strict=True) if chance > 0.5]
+            chances = await self.estimator.chances(
+                kept, self.group.prop.question, self.group.prop.name
+            )
+            kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > 0.5]
         self._rejected += [name for name in names if name not in kept]
         return kept
 
     async def _is_alias(self, name: str) -> bool:
         similar = [e.name for e in (*self.taken, *self._members) if may_be_aliases(name, e.name)]
         chances = await self._check("alias", [f"{other} / {name}" for other in similar[:3]])
-        return any(chance > 0.5 for chance in chances)
+        return any((chance or 0) > 0.5 for chance in chances)
 
     def _admit(self, name: str, each: str) -> None:
         self._members.append(
@@ -171,6 +180,6 @@ class Drawing:
             )
         )
 
-    async def _check(self, which: str, names: list[str]) -> list[float]:
+    async def _check(self, which: str, names: list[str]) -> list[float | None]:
         blocks = render_blocks(_PROMPTS / "checks.jinja", population=self.population)
         return await self.estimator.chances(names, blocks[which], blocks[f"{which}_key"])

@@ -70,19 +70,19 @@ class Estimator:
         cells = self._store.cells(prop, entities)
         return {e.id: cells[e.id] for e in entities if self._stands(cells.get(e.id), e, prop)}
 
-    async def chances(self, names: Sequence[str], question: str, key: str) -> list[float]:
+    async def chances(self, names: Sequence[str], question: str, key: str) -> list[float | None]:
         """The probability of yes for each, in a check that is journalled but is not a column."""
         prop = Property.define(name=key, kind="binary", question=question)
         plain = self.using(Recipe())
 
-        async def chance(name: str) -> float:
+        async def chance(name: str) -> float | None:
             reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
-            return float(reading.measurement or 0)
+            return reading.value if reading.expected is None else reading.expected
 
         return await map_limited(chance, names, self._width(prop))
 
     def _width(self, prop: Property) -> int:
-        """Each embedded slot reads the question anew, and one-token answers gain little from more."""
+        """Each embedded slot reads the question anew, which one-token answers do not repay."""
         narrow = self.gateway.embedded and prop.kind == "binary" and self._recipe.template is None
         return min(self.gateway.concurrency, 2) if narrow else self.gateway.concurrency
 

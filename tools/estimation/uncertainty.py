@@ -12,6 +12,7 @@ from .parsing import NO, YES, parse_value
 
 _NEAR = 0.1  # a number within a tenth of the answer counts as agreeing with it
 _SAME_MAGNITUDE = 3.0  # a first token further off than this would have gone on differently
+_CENTURY = 100
 _SMALL_COUNT = 12  # "3.4 legs" is no animal's number of legs
 
 
@@ -106,8 +107,10 @@ def _numeric(reading: Reading, tokens: list[Token], prop: Property, average: boo
         return reading
     doubt = max(1 - sum(chance for value, chance in options if _agrees(value, stated, prop)), 0)
     count = prop.kind == "ordinal" or ("." not in "".join(texts) and abs(stated) <= _SMALL_COUNT)
-    if not count:
-        low, high = sorted([stated / _SAME_MAGNITUDE, stated * _SAME_MAGNITUDE])
+    low, high = sorted([stated / _SAME_MAGNITUDE, stated * _SAME_MAGNITUDE])
+    if count:
+        low, high = min(low, 0), max(high, _SMALL_COUNT)
+    if prop.kind != "ordinal":
         options = [(value, chance) for value, chance in options if low <= value <= high]
     if not average or not options:
         return reading.but(doubt=doubt)
@@ -130,6 +133,10 @@ def _agrees(value: float, answer: float, prop: Property) -> bool:
 def tolerance(answer: float, prop: Property) -> float:
     """How far off a number may be and still count as right: a tenth of it, or of its range."""
     width = math.inf if prop.min is None or prop.max is None else prop.max - prop.min
+    if prop.unit.casefold() == "year" or re.search(
+        r"(what|which) year\b", prop.question.casefold()
+    ):
+        width = min(width, _CENTURY)  # a tenth of 1950 would let any date pass
     return _NEAR * min(abs(answer), width)
 
 

@@ -20,6 +20,7 @@ from .request import Request
 
 EMBEDDED_SLOTS = 4
 _ALTERNATIVES = 10
+_CONNECT_TIMEOUT = 5.0
 # Parameters that an endpoint may lack, with the words by which its errors name them.
 _OPTIONAL = {
     "logprobs": ("logprobs",),
@@ -28,7 +29,7 @@ _OPTIONAL = {
     "response_format": ("response_format", "json_schema", "schema"),
 }
 
-FaultKind = Literal["passing", "unreachable", "parameter", "rejected", "filtered", "final"]
+FaultKind = Literal["passing", "busy", "unreachable", "parameter", "rejected", "filtered", "final"]
 
 
 @dataclass
@@ -84,12 +85,10 @@ class Client:
                 reply = await chat.ainvoke(messages, extra_body=body)
         except openai.APIStatusError as error:
             raise self._status_fault(error, body) from None
-        except (TimeoutError, openai.APITimeoutError):
-            raise Fault("passing", "no reply in time", maybe_billed=True) from None
-        except openai.APIConnectionError as error:
-            if type(error.__cause__).__name__ == "ConnectError":
-                raise Fault("unreachable", "the connection was refused") from None
-            raise Fault("passing", "the connection dropped", maybe_billed=True) from None
+        except (TimeoutError, openai.APIConnectionError) as error:
+            if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
+                raise Fault("unreachable", "no connection could be made") from None
+            raise Fault("passing", "no whole reply came in time", maybe_billed=True) from None
         except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError):
             raise Fault(
                 "passing", "the reply was not a chat completion", maybe_billed=True
@@ -104,7 +103,7 @@ class Client:
             model=self._endpoint.model,
             base_url=url,
             api_key=SecretStr(key),
-            timeout=self._timeout,
+            timeout=openai.Timeout(self._timeout, connect=_CONNECT_TIMEOUT),
             max_retries=0,
             use_responses_api=False,
             openai_proxy=None,
@@ -179,7 +178,8 @@ class Client:
         if status == 402 or "insufficient_quota" in words:
             return Fault("final", f"The account's quota is spent ({said}). Add credit.")
         if status in (408, 409, 429) or status >= 500:
-            return Fault("passing", said, _seconds(error.response.headers.get("retry-after")))
+            wait = _seconds(error.response.headers.get("retry-after"))
+            return Fault("busy" if status in (429, 503) else "passing", said, wait)
         if "content_filter" in words or "content_policy" in words:
             return Fault("filtered", said)
         for parameter, names in _OPTIONAL.items():

@@ -5,11 +5,13 @@ import random
 import time
 import uuid
 from collections import defaultdict
+from pathlib import Path
 from typing import Any, Protocol
 
 from armchair.memory.records import Call, EndpointError, stable_id
 
 from ..progress import Reporter
+from ..templates import render
 from .budget import Budget, describe_spend
 from .client import Client, Fault
 from .endpoints import Endpoint
@@ -20,6 +22,7 @@ FIRST_WAIT = 0.5  # seconds, doubled after each failed attempt
 _LONGEST_WAIT = 300.0
 _ATTEMPTS_BEFORE_ANY_ANSWER = 4  # an endpoint that never answered is reported quickly
 _REJECTIONS_IN_A_ROW = 20
+_PROBE = Path(__file__).parent / "probe.jinja"
 _MORE_ROOM = 2  # times that a reply cut off by the token limit is retried
 
 
@@ -97,24 +100,34 @@ class Gateway:
             if fault.kind == "final":
                 raise self._stop(fault.message)
             if fault.kind == "rejected":
-                self._rejections += 1
-                if self._rejections >= _REJECTIONS_IN_A_ROW:
-                    raise self._stop(f"It rejects every request ({fault.message}). Check -m.")
-                return call
+                return self._rejected(call)
             if fault.kind == "parameter":
                 continue
             failures += 1
             alive = self._has_answered or fault.retry_after is not None
+            attempts = ATTEMPTS if alive else _ATTEMPTS_BEFORE_ANY_ANSWER
             wait = fault.retry_after or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1)
-            if (
-                failures >= (ATTEMPTS if alive else _ATTEMPTS_BEFORE_ANY_ANSWER)
-                or wait > _LONGEST_WAIT
-            ):
+            if failures < attempts and wait <= _LONGEST_WAIT:
+                await asyncio.sleep(wait)
+            elif fault.kind == "passing" and await self._answers_others():
+                return self._rejected(call)
+            else:
                 raise self._stop(
                     f"It failed {failures} times ({fault.message}). Check that it is up and that "
                     "the address is right."
                 )
-            await asyncio.sleep(wait)
+
+    def _rejected(self, call: Call) -> Call:
+        self._rejections += 1
+        if self._rejections >= _REJECTIONS_IN_A_ROW:
+            raise self._stop(f"It rejects every request ({call.error}). Check -m.")
+        return call
+
+    async def _answers_others(self) -> bool:
+        """Tells an outage from one request that always fails, which must not block the rest."""
+        probe = Request(purpose="probe", prompt=render(_PROBE), start_suffices=True, max_tokens=16)
+        _, fault = await self._attempt(probe, self.key(probe))
+        return fault is None
 
     async def _attempt(self, request: Request, key: str) -> tuple[Call, Fault | None]:
         most = {"input_tokens": request.most_input_tokens(), "output_tokens": request.max_tokens}

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from armchair.memory.records import InputError
@@ -12,7 +13,7 @@ from armchair.memory.records import InputError
 from .sheet import ENTITY_HEADERS, Line, Sheet, is_blank, key, make_sheet, text_of
 
 TITLE_LINES = 10
-_SEPARATORS = ",\t;|"
+_SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer inside values
 _LINES_SAMPLED = 200
 
 
@@ -39,17 +40,18 @@ def find_separator(text: str) -> str | None:
 
 def delimited_lines(source: str, text: str, separator: str | None) -> list[Line]:
     text = re.sub(r"\A(\s*)sep=.\n", r"\1\n", text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator or "\x1f", skipinitialspace=True)
+    delimiter = separator or "\x1f"
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines, start = [], 1
     try:
-        lines = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-    except csv.Error as error:
+        for row in reader:
+            if any(map(str.strip, row)):
+                lines.append((start, row))
+            start = reader.line_num + 1
+    except csv.Error:
         raise InputError(
-            f"{source}, line {reader.line_num}: {error}. Is a quote unclosed?"
+            f"{source}, line {start}: a quote is opened and does not close at the end of its value."
         ) from None
-    # An unclosed quote swallows the rest of the file without an error.
-    if lines and lines[-1][1][-1].endswith("\n") and not text.rstrip().endswith('"'):
-        start = lines[-2][0] + 1 if len(lines) > 1 else 1
-        raise InputError(f"{source}, line {start}: a quote is opened and never closed.")
     return lines
 
 
@@ -79,18 +81,43 @@ def from_lines(source: str, lines: list[Line], notes: list[str] | None = None) -
     return sheet
 
 
+def name_list(source: str, lines: list[Line]) -> Sheet:
+    """One column, which may or may not have a header."""
+    names = [text_of(row[0]) for _, row in lines]
+    headers = (i for i, name in enumerate(names[:TITLE_LINES]) if key(name) in ENTITY_HEADERS)
+    header = next(headers, None)
+    in_a_table = not source.lower().endswith(".txt")
+    if header is None and in_a_table and len(names) > 1:
+        # "country" above Peru and Chile, or "Planet" in planets.csv
+        uncapitalised = names[0].islower() and not any(name.islower() for name in names[1:])
+        if uncapitalised or key(Path(source).stem) in (key(names[0]), f"{key(names[0])}s"):
+            header = 0
+    sheet = make_sheet(source, ["entity"], lines if header is None else lines[header + 1 :])
+    if header is None and in_a_table:
+        sheet.notes.append(
+            f"{source}: took {names[0]!r} as a name. If it is a header, call it entity."
+        )
+    elif header is not None and key(names[header]) not in ENTITY_HEADERS:
+        sheet.notes.append(f"{source}: took {names[header]!r} as the header.")
+    return sheet
+
+
 def _header_position(rows: list[list[Any]]) -> int:
     """Titles and export details fill fewer cells than the header does."""
     for position, row in enumerate(rows[:TITLE_LINES]):
         if any(key(text_of(value)) == "entity" for value in row):
             return position
     filled = [sum(not is_blank(value) for value in row) for row in rows]
-    # The header may leave one cell blank, over an index column.
-    least = max(filled) if max(filled) < 4 else max(filled) - 1
+    # The width that a quarter of the rows reach, so that a stray side note does not set it.
+    width = sorted(filled, reverse=True)[len(filled) // 4]
+    first = next((position for position, count in enumerate(filled) if count > 1), 0)
     for position, (row, count) in enumerate(zip(rows[:TITLE_LINES], filled, strict=False)):
-        over_index = count == max(filled) - 1 >= 2 and is_blank(row[0])
-        if count >= max(least, min(max(filled), 3)) or over_index:
-            return position
-        if any(key(text_of(value)) == "name" for value in row) and len(row) >= max(filled):
-            return position
+        over_index = count >= 2 and is_blank(row[0])
+        if count + over_index >= max(width, min(max(filled), 2)):
+            is_data = _has_digits(row) and not _has_digits(rows[first])
+            return first if is_data and len(rows[first]) >= len(row) else position
     return 0
+
+
+def _has_digits(row: list[Any]) -> bool:
+    return any(text_of(value)[:1].isdigit() for value in row)

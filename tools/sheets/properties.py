@@ -74,8 +74,10 @@ def from_descriptions(source: str, described: Mapping[str, Any]) -> list[Propert
 
 def _from_range(stated: Any, where: str) -> dict[str, Any]:
     text = ", ".join(map(text_of, stated)) if isinstance(stated, list | tuple) else text_of(stated)
-    text = re.sub(r"[\[\]{}()]", "", text).strip()
-    options = [option.strip("'\" ") for option in re.split(r"\||, ?| or |/|;", text)]
+    text = re.sub(r"(?<=[0-9]) \(.*[=:].*\)$", "", text)  # "1-5 (1 = low)"
+    text = re.sub(r"[\[\]{}()$]|^(integer|number|float)[,:]? (?=.*[0-9])", "", text).strip()
+    pieces = re.split(r"\|" if "|" in text else r",(?: or)? ?| or |/|;", text)
+    options = [option.strip("'\" ") for option in pieces]
     words = {option.casefold() for option in options}
     # [0, 1] is an interval, but "0 or 1" and "0/1" are two answers.
     if words in _BINARY and not (words == {"0", "1"} and "," in text):
@@ -89,7 +91,10 @@ def _from_range(stated: Any, where: str) -> dict[str, Any]:
         return {"kind": "number"}
     if len(options) > 2 and all(option.isdecimal() for option in options):
         return {"kind": "ordinal", "min": min(map(int, options)), "max": max(map(int, options))}
-    if len(options) > 1:
+    # Not "0 or more", "integer, 0-100" or "km/h", which would be paid for as labels.
+    listed = isinstance(stated, list | tuple) or "|" in text
+    worded = not re.search(r"[0-9]", text) and all(len(option) > 2 for option in options)
+    if len(options) > 1 and (listed or worded):
         return {"kind": "category", "levels": options}
     raise InputError(
         f'{where}, field range: cannot read {text!r}. Write it as "0-100 years", "yes/no", '
@@ -112,6 +117,10 @@ def _checked(fields: dict[str, Any], where: str) -> Property:
         raise refuse("kind", f"{fields['kind']!r} is not one of {', '.join(kinds)}")
     if low is not None and high is not None and low >= high:
         raise refuse("min", f"{low:g} is not below the max, {high:g}")
+    if fields["kind"] == "ordinal" and levels:
+        raise refuse(
+            "levels", "an ordinal is a whole number from min to max, explained in its question"
+        )
     if fields["kind"] != "category":
         levels = []
     elif len(levels) < 2 or len({level.casefold() for level in levels}) < len(levels):

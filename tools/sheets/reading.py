@@ -12,9 +12,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from armchair.memory.records import InputError
 
-from .layout import TITLE_LINES, delimited_lines, find_separator, from_lines
+from .layout import delimited_lines, find_separator, from_lines, name_list
 from .sheet import (
-    ENTITY_HEADERS,
     MOST_BYTES,
     MOST_ROWS,
     Line,
@@ -28,6 +27,7 @@ from .sheet import (
 
 MOST_UNPACKED_BYTES = 4 * MOST_BYTES
 
+_JSON = (".json", ".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 TableSource = str | Path | pd.DataFrame
@@ -42,7 +42,7 @@ def read_sheet(source: TableSource) -> Sheet:
         return from_lines(str(path), *_workbook_lines(path))
     if suffix == ".parquet":
         return _parquet(path)
-    if suffix in (".json", ".jsonl", ".ndjson"):
+    if suffix in _JSON:
         return from_records(str(path), read_json(path))
     text = read_text(path)
     separator = find_separator(text)
@@ -54,19 +54,24 @@ def read_sheet(source: TableSource) -> Sheet:
 def read_names(source: str | Path) -> Sheet:
     """One name on each line, or any table. In a plain list, "Smith, John" is one name."""
     path = _checked(source)
-    if path.suffix.lower() in (*_WORKBOOKS, ".parquet", ".json", ".jsonl", ".ndjson"):
+    suffix = path.suffix.lower()
+    if suffix in (".parquet", *_JSON):
         return read_sheet(path)
+    if suffix in _WORKBOOKS:
+        lines, _ = _workbook_lines(path)
+        if any(len(row) > 1 for _, row in lines):
+            return read_sheet(path)
+        return name_list(str(path), lines)
     text = read_text(path)
     separator = find_separator(text)
-    lines = [(n, [line]) for n, line in enumerate(text.split("\n"), 1) if not is_blank(line)]
-    if path.suffix.lower() in (".csv", ".tsv"):
-        if separator is not None:
+    if suffix in (".csv", ".tsv"):
+        if separator:
             return read_sheet(path)
-        lines = delimited_lines(str(path), text, None)
-    elif separator and lines and "entity" in map(key, lines[0][1][0].split(separator)):
+        return name_list(str(path), delimited_lines(str(path), text, None))
+    lines = [(n, [line]) for n, line in enumerate(text.split("\n"), 1) if not is_blank(line)]
+    if separator and "entity" in map(key, lines[0][1][0].split(separator)):
         return read_sheet(path)
-    has_header = any(key(row[0]) in ENTITY_HEADERS for _, row in lines[:TITLE_LINES])
-    return from_lines(str(path), lines if has_header else [(0, ["entity"]), *lines])
+    return name_list(str(path), lines)
 
 
 def read_text(path: Path) -> str:

@@ -12,7 +12,7 @@ from armchair.memory.records import Entity, InputError, stable_id
 
 from ..entities.parts import part_at
 from .reading import TableSource, from_records, read_names, read_sheet
-from .sheet import ENTITY_HEADERS, Sheet, is_blank, key, text_of
+from .sheet import ENTITY_HEADERS, Sheet, is_blank, is_id, key, text_of
 from .values import is_missing
 
 EntitySource = TableSource | Sequence[str]
@@ -28,11 +28,15 @@ class Roster:
     context: Sequence[str] = ()
     joined: bool = False
 
+    def __post_init__(self) -> None:
+        self._last_row = len(self.sheet.rows) - 1  # before any join adds more
+
     @property
     def names(self) -> list[str]:
         names = [text_of(value) for value in self.sheet.values(self.name_column)]
-        # A totals row under the data names nothing.
-        return [*names[:-1], ""] if names[-1].casefold() in _TOTALS else names
+        if names[self._last_row].casefold() in _TOTALS:
+            names[self._last_row] = ""
+        return names
 
     def contexts(self, columns: Sequence[str] | None = None) -> list[str]:
         found = [self.sheet.index(name) for name in (self.context if columns is None else columns)]
@@ -126,11 +130,7 @@ def _roster(sheet: Sheet, context: Sequence[str]) -> Roster:
     for column, header in enumerate(sheet.columns):
         texts = [text for value in sheet.values(column)[:200] if (text := text_of(value))]
         worded = sum(bool(re.search(r"[^\W\d]", text)) for text in texts) * 2 > len(texts)
-        if (
-            worded
-            and not re.fullmatch(r"(.*_)?id", key(header))
-            and key(header) not in map(key, context)
-        ):
+        if worded and not is_id(header) and key(header) not in map(key, context):
             sheet.notes.append(f"{sheet.source}: took the names from the column {header!r}.")
             return Roster(sheet, column, context)
     raise InputError(f"{sheet.source} has no column of names. Call that column 'entity'.")
@@ -167,7 +167,7 @@ def _join(left: Roster, right: Roster) -> None:
             )
         for own in (mine.rows[index] for index in rows_of[label]):
             for target, value in zip(targets, theirs.rows[row], strict=True):
-                if is_blank(own[target]):
+                if is_blank(own[target]) or (is_missing(own[target]) and not is_missing(value)):
                     own[target] = value
                 elif not is_missing(value) and key(text_of(own[target])) != key(text_of(value)):
                     conflicts.append(f"{text_of(own[left.name_column])} ({mine.columns[target]})")

@@ -49,6 +49,10 @@ def key(name: str) -> str:
     return re.sub(r"[\s_]+", "_", tidy(name).casefold())
 
 
+def is_id(header: str) -> bool:
+    return bool(re.fullmatch(r"(.*_)?(id|zip|postcode)", key(header)))
+
+
 def text_of(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))

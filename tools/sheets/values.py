@@ -8,7 +8,7 @@ from typing import Any
 
 from armchair.memory.records import InputError, Property, Reading
 
-from .sheet import Sheet, text_of
+from .sheet import Sheet, is_id, text_of
 
 _MISSING = re.compile(r"|n/?a|nan|null|unknown|-+|\?|#[a-z/0]+[!?]?")
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
@@ -29,10 +29,13 @@ def is_missing(value: Any) -> bool:
 
 def infer_property(sheet: Sheet, column: int) -> Property | None:
     """A property for a column of numbers, yes and no, or a few labels. None for ids and prose."""
-    texts = [text_of(value) for value in sheet.values(column) if not is_missing(value)]
+    texts = [text for value in sheet.values(column) if (text := text_of(value))]
+    # Among two-letter codes, NA is North America or Namibia.
+    if not all(re.fullmatch("[A-Z]{2}", text) for text in texts):
+        texts = [text for text in texts if not is_missing(text)]
     distinct = {text.casefold(): text for text in texts}
     fields: dict[str, Any] = {"name": sheet.columns[column], "question": "", "supplied": True}
-    if len(distinct) < 2 or not fields["name"]:
+    if len(distinct) < 2 or not fields["name"] or is_id(fields["name"]):
         return None
     if set(distinct) <= {*_YES_NO, "0", "1", "0.0", "1.0"}:
         return Property.define(kind="binary", **fields)
