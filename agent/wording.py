@@ -52,15 +52,15 @@ def in_own_units(exposure: Property, outcome: Property, result: Association) -> 
         return ""
     side = _condition(exposure, result.levels[0])
     if contrast.split is not None:
-        side = f"{exposure.label} above {amount(contrast.split, 4)} {exposure.unit}".strip()
+        side = f"{exposure.label} above {amount(contrast.split, 4)}{_unit(exposure.unit)}"
     scale, what, unit = {
         "shift": (1, f"{outcome.label} is typically", outcome.unit),
         "mean": (1, f"{outcome.label} is on average", outcome.unit or "points"),
-        "share": (100, f"the share with {_condition(outcome, result.levels[1])} is", "points"),
+        "share": (100, f"the share with {_condition(outcome, result.levels[1])} is", "%"),
     }[contrast.measure]
     sign = -1 if contrast.difference < 0 else 1
     low, high = sorted(sign * scale * end for end in contrast.interval)
-    size = f"{amount(abs(contrast.difference) * scale)} {unit}".strip()
+    size = amount(abs(contrast.difference) * scale) + _unit(unit).replace("%", " percentage points")
     return (
         f"For the {contrast.sizes[0]:,} with {side}, {what} {size} "
         f"{'lower' if sign < 0 else 'higher'} ({amount(low)} to {amount(high)}) than for the rest."
@@ -78,6 +78,13 @@ def basis(exposure: Property, outcome: Property) -> str:
 def amount(number: float, figures: int = 3) -> str:
     rounded = float(f"{number:.{figures}g}") + 0.0
     return f"{rounded:,.0f}" if abs(rounded) >= 10_000 else f"{rounded:g}"
+
+
+def _unit(unit: str) -> str:
+    """As it is written after a number."""
+    if unit.casefold() in ("", "index", "score", "ratio", "count", "number", "year"):
+        return ""
+    return "%" if unit.casefold() in ("%", "percent", "percentage") else f" {unit}"
 
 
 def _condition(prop: Property, level: str | None) -> str | None:

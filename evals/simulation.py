@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from armchair.agent.wiring import Workbench
 from armchair.memory.records import Call, Entity, Population, Property, Reading, stable_id
-from armchair.tools.estimation.uncertainty import yes_no
+from armchair.tools.estimation.uncertainty import without_lean
 from armchair.tools.model.request import Request
 from armchair.tools.stats.accuracy import Answer
 from armchair.tools.tasks import map_limited
@@ -109,12 +109,6 @@ def _examples(truth: Truth, prop: Property, *, extreme: bool) -> str:
 
 def _centred(cells: Sequence[Reading]) -> list[Reading]:
     """Removes a lean without any truth, by taking away half the column's mean log-odds."""
-    odds = {
-        i: logit(np.clip(c.expected, 1e-4, 1 - 1e-4))
-        for i, c in enumerate(cells)
-        if c.expected is not None
-    }
-    shift = np.mean(list(odds.values())) / 2 if odds else 0
-    return [
-        yes_no(c, float(expit(odds[i] - shift))) if i in odds else c for i, c in enumerate(cells)
-    ]
+    chances = np.array([cell.expected for cell in cells if cell.expected is not None])
+    lean = -logit(chances.clip(1e-4, 1 - 1e-4)).mean() / 2 if len(chances) else 0
+    return [without_lean(cell, lean) for cell in cells]

@@ -37,7 +37,7 @@ async def write_property(
     about_death = population.realm == "people" and _DEATH.search(draft.question.casefold())
     return Property.define(
         population.id,
-        name="_".join(words(draft.name)),
+        name="_".join(re.findall(r"\w+", draft.name)),
         kind=draft.kind,
         question=parts["rating"] if draft.kind == "ordinal" else draft.question,
         unit=draft.unit if draft.kind == "number" else "",

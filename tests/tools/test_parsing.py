@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from armchair.memory.records import Property, Reading, Token
 from armchair.tools.estimation.parsing import parse_reply
-from armchair.tools.estimation.uncertainty import combine, with_probabilities
+from armchair.tools.estimation.uncertainty import combine, with_probabilities, without_lean
 
 
 def prop(kind, **fields):
@@ -121,6 +121,13 @@ def test_a_recalled_number_and_a_small_count_are_left_as_stated():
 
 def test_a_small_number_is_not_dragged_by_an_answer_of_another_magnitude():
     assert weighed(PEOPLE, ("5", {"5": 0.5, "500": 0.1})).measurement == 5
+
+
+def test_correcting_a_lean_moves_only_the_close_calls():
+    def answer(p):
+        return without_lean(weighed(FLAG, (" false", {" true": p, " false": 1 - p})), 0.75).value
+
+    assert (answer(0.4), answer(0.1)) == (1, 0)
 
 
 def test_repeats_give_a_median_or_a_vote_and_a_tie_is_unknown():

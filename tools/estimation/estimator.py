@@ -12,7 +12,7 @@ from ..tasks import map_limited
 from .parsing import parse_reply
 from .recipe import Recipe
 from .requests import cell_request, second_look_request
-from .uncertainty import combine, with_probabilities
+from .uncertainty import combine, with_probabilities, without_lean
 
 _DOUBTFUL = 0.5
 _CELLS_PER_WRITE = 1000  # a cell that a kill loses is read again from the journal, for nothing
@@ -73,7 +73,7 @@ class Estimator:
     async def chances(self, names: Sequence[str], question: str, key: str) -> list[float | None]:
         """The probability of yes for each, in a check that is journalled but is not a column."""
         prop = Property.define(name=key, kind="binary", question=question)
-        plain = self.using(Recipe())
+        plain = self.using(Recipe(unlean=False))
 
         async def chance(name: str) -> float | None:
             reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
@@ -158,4 +158,7 @@ class Estimator:
         parse = self._recipe.parse if request.purpose == "cell" else parse_reply
         reading = parse(call.reply, prop)
         reading = with_probabilities(reading, call.tokens, prop, average=self._recipe.average)
+        lean = getattr(self.gateway.endpoint.local, "lean", 0)
+        if lean and self._recipe.unlean and request.prefill and prop.kind == "binary":
+            reading = without_lean(reading, lean)
         return reading.but(call_id=call.id)

@@ -50,14 +50,22 @@ def combine(readings: Sequence[Reading], prop: Property) -> Reading:
     mean = statistics.fmean(float(reading.measurement or 0) for reading in answered)
     if prop.kind == "binary":
         return (
-            Reading(state="unknown", call_id=first.call_id) if mean == 0.5 else yes_no(first, mean)
+            Reading(state="unknown", call_id=first.call_id) if mean == 0.5 else _yes_no(first, mean)
         )
     middle = statistics.median_low(values) if prop.kind == "ordinal" else statistics.median(values)
     doubt = 1 - statistics.fmean(_agrees(value, middle, prop) for value in values)
     return first.but(value=middle, expected=mean if prop.kind == "ordinal" else None, doubt=doubt)
 
 
-def yes_no(reading: Reading, p_yes: float) -> Reading:
+def without_lean(reading: Reading, log_odds: float) -> Reading:
+    """A yes or no, with the odds of yes raised by the amount that the model understates them."""
+    if reading.expected is None:
+        return reading
+    yes = reading.expected * math.exp(log_odds)
+    return _yes_no(reading, yes / (yes + 1 - reading.expected))
+
+
+def _yes_no(reading: Reading, p_yes: float) -> Reading:
     return reading.but(value=float(p_yes > 0.5), expected=p_yes, doubt=2 * min(p_yes, 1 - p_yes))
 
 
@@ -84,7 +92,7 @@ def _binary(reading: Reading, token: Token, average: bool) -> Reading:
     yes, no = chance(YES), chance(NO)
     if not yes + no or len(token.alternatives) < 2:
         return reading
-    weighed = yes_no(reading, yes / (yes + no))
+    weighed = _yes_no(reading, yes / (yes + no))
     return weighed if average and yes != no else reading.but(doubt=weighed.doubt)
 
 
