@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -15,11 +16,11 @@ from armchair.tools.sheets.values import infer_property, read_column
 
 from .state import POPULATION_ID
 
-Tables = TableSource | Sequence[TableSource] | None
+Tables: TypeAlias = TableSource | Sequence[TableSource] | None
 Names = str | Sequence[str] | None
 
 
-def as_list(given: Tables | Names) -> list:
+def as_list(given: Tables | Names) -> list[Any]:
     if given is None:
         return []
     return [given] if isinstance(given, str | Path | pd.DataFrame) else list(given)

@@ -41,7 +41,10 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
             cells = await _column(bench, table, prop, wanted, f"{prop.name}_estimate")
             known = read_column(sheet, sheet.index(name), prop)
             asked = [(cell, truth) for cell, truth in zip(cells, known, strict=True) if cell]
-            estimates, truths = [c.answer for c, _ in asked], [t and t.answer for _, t in asked]
+            estimates, truths = (
+                [c.answer for c, _ in asked],
+                [t.answer if t else None for _, t in asked],
+            )
             table.accuracy.append(measure_accuracy(prop, estimates, truths))
         if name in inputs.fill:
             given = read_column(sheet, sheet.index(name), prop)

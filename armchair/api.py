@@ -131,7 +131,7 @@ def table(
     reporter = reporter or Reporter()
     files = {"properties": properties, "entities": entities, "data": as_list(data)}
     columns = {"context": as_list(context), "fill": as_list(fill), "blind": as_list(blind)}
-    inputs = Inputs.read(**files, **columns)  # type: ignore[arg-type]
+    inputs = Inputs.read(**files, **columns)
     roster = inputs.roster
     if roster is None:
         raise InputError("Give the entities, with --entities FILE or --data TABLE.")

@@ -86,8 +86,9 @@ async def control(
     truth = made.truth
     target = next(prop for prop in truth.properties if prop.name == truth.target)
     true, simulated = {}, {}
+    levels: list[str | None] = [*target.levels] or [None]
     for prop in truth.properties:
-        for level in [] if prop is target else target.levels or [None]:
+        for level in [] if prop is target else levels:
             name = f"{prop.label} / {target.label}" + (f" is {level}" if level else "")
             if (r := _correlation(truth, prop.name, target.name, level)) is not None:
                 true[name] = r

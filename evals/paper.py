@@ -5,8 +5,10 @@ Its figures are for gpt-4o-mini unless another model is named.
 
 import random
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from armchair.agent.wiring import Workbench
 from armchair.memory.records import InputError, Population, Property, Record, Unmeasurable
@@ -155,7 +157,7 @@ class Replication:
         figures = [
             Figure(name="properties recovered, of 3", value=len(found), paper="3", note=note)
         ]
-        values: dict = {prop.name: {} for prop in props}
+        values: dict[str, dict[str, Any]] = {prop.name: {} for prop in props}
         sport = found.get("team or individual sport")
         if sport and (coding := _sport_coding(sport)):
             values[sport.name] = {
@@ -227,7 +229,7 @@ def _features(truth: Truth) -> list[str]:
     return [prop.name for prop in truth.properties if prop.name != truth.target]
 
 
-def _sport_coding(prop: Property) -> dict[object, float | str]:
+def _sport_coding(prop: Property) -> Mapping[Any, float | str]:
     """The model's own value for a team sport (1) and an individual one (0), if that is clear."""
     if prop.kind == "binary" and (first := re.search("team|individual", prop.question, re.I)):
         team = float(first[0].lower() == "team")
@@ -239,4 +241,4 @@ def _sport_coding(prop: Property) -> dict[object, float | str]:
         for level in prop.levels
         if word in level.lower()
     }
-    return {**coding} if len(coding) == 2 else {}
+    return coding if len(coding) == 2 else {}

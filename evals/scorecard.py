@@ -40,7 +40,7 @@ class Line(Record):
 
 
 class SharedPair(Record):
-    table: str
+    truth_table: str
     columns: tuple[str, str]
     kinds: tuple[str, str]
     r: float
@@ -160,7 +160,11 @@ def _shared_pairs(made: Simulation) -> list[SharedPair]:
             names, kinds = (a.name, b.name), (a.kind, b.kind)
             pairs.append(
                 SharedPair(
-                    table=made.truth.name, columns=names, kinds=kinds, r=found[0], freedom=found[1]
+                    truth_table=made.truth.name,
+                    columns=names,
+                    kinds=kinds,
+                    r=found[0],
+                    freedom=found[1],
                 )
             )
     return pairs

@@ -55,7 +55,7 @@ def read_truth(folder: Path) -> Truth:
         raise InputError(f"{table.source}: every row needs an entity with a name of its own.")
     values = {
         prop.name: {
-            name: reading and reading.answer
+            name: reading.answer if reading else None
             for name, reading in zip(
                 names, read_column(table, table.index(prop.name), prop), strict=True
             )

@@ -42,7 +42,7 @@ def true_against_estimated(
 def _scatter(axes: Axes, points: np.ndarray) -> None:
     low, high = np.nanmin(points), np.nanmax(points)
     axes.plot([low, high], [low, high], color="0.7", linewidth=1, zorder=0)
-    axes.scatter(*points.T, s=18, alpha=0.7)
+    axes.scatter(points[:, 0], points[:, 1], s=18, alpha=0.7)
     if low > 0 and high > 100 * low:
         axes.set(xscale="log", yscale="log")
 
@@ -50,7 +50,7 @@ def _scatter(axes: Axes, points: np.ndarray) -> None:
 def _counts(axes: Axes, prop: Property, pairs: list[tuple[float | str, Answer]]) -> None:
     values: list[Answer] = [*prop.levels] or [0.0, 1.0]
     labels = [level.replace("$", r"\$") for level in prop.levels] or ["no", "yes"]
-    counts = Counter(pairs)
+    counts: Counter[tuple[Answer, Answer]] = Counter(pairs)
     grid = [[counts[true, estimate] for true in values] for estimate in [*values, None]]
     axes.imshow(grid, cmap="Blues", origin="lower", aspect="auto", vmax=1.6 * np.max(grid))
     for (row, column), count in np.ndenumerate(grid):

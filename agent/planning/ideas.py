@@ -66,19 +66,18 @@ async def _ask(
 ) -> tuple[Fact, Fact, bool]:
     named = {fact.name: fact for fact in (*causes, *outcomes)}
     options = {"outcomes": [f.name for f in outcomes], "causes": [f.name for f in causes]}
-    choice: Any = create_model(
-        "Choice",
-        __base__=Reply,
-        outcome=Literal[tuple(options["outcomes"])],
-        cause=Literal[tuple(options["causes"])],
-        correlation=Literal["positive", "negative"],
-    )
+    fields: dict[str, Any] = {
+        "outcome": Literal[tuple(options["outcomes"])],
+        "cause": Literal[tuple(options["causes"])],
+        "correlation": Literal["positive", "negative"],
+    }
+    choice = create_model("Choice", __base__=Reply, **fields)
 
     def check(reply: Any) -> None:
         if not _is_new(named[reply.cause], named[reply.outcome], pairs):
             raise Objection("Choose two different facts that have not been tested together.")
 
-    reply = await ask_step(
+    reply: Any = await ask_step(
         context.bench.planner,
         PROMPTS / "hypothesis.jinja",
         choice,

@@ -11,6 +11,7 @@ from ..wiring import Workbench
 from .steps import PROMPTS, words
 
 _YES_NO_OPENINGS = {"is", "was", "are", "were", "does", "did", "do", "has", "have", "had", "can"}
+_KINDS: dict[str, Kind] = {"yes/no": "binary", "rating": "ordinal"}
 _DEATH = re.compile(r"\b(die[ds]?|death|lifespan|life span|longevity)\b|how long did .* live\?")
 
 
@@ -21,7 +22,7 @@ class Draft(Reply):
 
     @property
     def kind(self) -> Kind:
-        return {"yes/no": "binary", "rating": "ordinal"}.get(self.unit.casefold(), "number")  # type: ignore[return-value]
+        return _KINDS.get(self.unit.casefold(), "number")
 
 
 async def write_property(

@@ -53,7 +53,11 @@ def paper(
     from .printing import say, say_json, say_table
     from .terminal import Terminal
 
-    chosen = {"domains": domain or (), "methods": methods or (), "property_count": property_count}
+    chosen: dict[str, Any] = {
+        "domains": domain or (),
+        "methods": methods or (),
+        "property_count": property_count,
+    }
     with Terminal(quiet) as terminal:
         experiments = evaluate.paper(
             truth, sample=sample, run=run, reporter=terminal, **chosen, **options
@@ -104,7 +108,12 @@ def model(
     from .printing import say, say_json, say_table
     from .terminal import Terminal
 
-    cells = {"truth": truth, "tables": table or (), "columns": column or (), "sample": sample}
+    cells: dict[str, Any] = {
+        "truth": truth,
+        "tables": table or (),
+        "columns": column or (),
+        "sample": sample,
+    }
     with Terminal(quiet) as terminal:
         cards = evaluate.model(
             models or (),
@@ -142,6 +151,7 @@ def model(
             ],
         )
         for pair in card.shared[:1]:
-            say(f"Most shared: {' and '.join(pair.columns)} in {pair.table}, r = {pair.r:.2f}.")
+            names = " and ".join(pair.columns)
+            say(f"Most shared: {names} in {pair.truth_table}, r = {pair.r:.2f}.")
         say("")
     say(_LEGEND)

@@ -36,7 +36,7 @@ def convert(source: Path, target: Path, quant: str, reporter: Reporter) -> None:
                 shape = file.get_slice(key).get_shape()
                 name = names.get_name(key, try_suffixes=(".weight",))
                 assert name is not None, key
-                kind = _tensor_type(name, shape, Quant[quant])
+                kind = _tensor_type(name, shape, gguf.GGMLQuantizationType[quant])
                 block, size = gguf.GGML_QUANT_SIZES[kind]
                 nbytes = int(np.prod(shape)) // block * size
                 writer.add_tensor_info(name, shape, np.dtype(np.float32), nbytes, raw_dtype=kind)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from armchair.memory.records import InputError, Kind, Property
 
@@ -11,7 +11,7 @@ from .reading import TableSource, from_records, read_json, read_sheet
 from .sheet import Sheet, key, text_of
 from .values import read_numbers
 
-PropertySource = TableSource | Mapping[str, Sequence[Any]] | Sequence[Property]
+PropertySource: TypeAlias = TableSource | Mapping[str, Sequence[Any]] | Sequence[Property]
 
 _NUMBER = r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _RANGE = re.compile(
@@ -32,7 +32,7 @@ def read_properties(source: PropertySource) -> list[Property]:
         if isinstance(data, dict):
             return from_descriptions(str(source), data)
         return from_sheet(from_records(str(source), data))
-    return from_sheet(read_sheet(source))  # type: ignore[arg-type]
+    return from_sheet(read_sheet(source))
 
 
 def from_sheet(sheet: Sheet) -> list[Property]:
@@ -125,7 +125,8 @@ def _checked(fields: dict[str, Any], where: str) -> Property:
         levels = []
     elif len(levels) < 2 or len({level.casefold() for level in levels}) < len(levels):
         raise refuse("levels", "a category needs two or more different levels, separated by |")
-    return Property.define(**fields | {"levels": levels, "supplied": True})
+    fields["levels"] = levels
+    return Property.define(supplied=True, **fields)
 
 
 def _distinct(props: list[tuple[Property, str]], source: str) -> list[Property]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from .reading import TableSource, from_records, read_names, read_sheet
 from .sheet import ENTITY_HEADERS, Sheet, is_blank, is_id, key, text_of
 from .values import is_missing
 
-EntitySource = TableSource | Sequence[str]
+EntitySource: TypeAlias = TableSource | Sequence[str]
 
 _TOTALS = {"total", "totals", "grand total"}
 _LONGEST_NAME = 1000

@@ -35,7 +35,7 @@ def is_right(prop: Property, estimate: Answer, truth: Answer) -> bool:
 def correlation(x: Sequence[float], y: Sequence[float], *, ranks: bool = False) -> float | None:
     if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
-    value = float(np.corrcoef(*(stats.rankdata(v) if ranks else v for v in (x, y)))[0, 1])
+    value = float(np.corrcoef(stats.rankdata([x, y], axis=1) if ranks else np.array([x, y]))[0, 1])
     return value if math.isfinite(value) else None
 
 
