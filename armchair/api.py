@@ -129,7 +129,7 @@ def table(
 ) -> Table:
     """Estimate properties for your entities. With the same `run`, only new cells are paid for."""
     reporter = reporter or Reporter()
-    files = {"properties": properties, "entities": entities, "data": as_list(data)}
+    files: dict[str, Any] = {"properties": properties, "entities": entities, "data": as_list(data)}
     columns = {"context": as_list(context), "fill": as_list(fill), "blind": as_list(blind)}
     inputs = Inputs.read(**files, **columns)
     roster = inputs.roster

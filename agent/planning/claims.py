@@ -14,6 +14,7 @@ _UNDIRECTED = re.compile(
     r"\b(\w*related|relat(es?|ionship|ion)|associat\w+|link(ed)?|connect(ed|ion)|affects?|effect"
     r"|influences?|depends?|independent|predicts?|differs?|matters?|var(y|ies) with)\b"
 )
+_THE_REST = re.compile(r" (than|compared (to|with)) (others?|most|the rest|average)\b.*")
 _DIRECTED = re.compile(r"\b(positive|negative|inverse|more|less|fewer|higher|lower|longer|shorter)")
 
 
@@ -48,10 +49,12 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
 
     variables = {"population": population, "claim": claim}
     sides = await ask_step(bench.planner, PROMPTS / "split.jinja", Sides, variables, check=check)
-    return [sides.first, sides.second]
+    return [_THE_REST.sub("", side) for side in (sides.first, sides.second)]
 
 
 async def prior_belief(bench: Workbench, claim: str) -> float | None:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    (chance,) = await bench.estimator.chances([claim], render(PROMPTS / "prior.jinja"), "plausible")
+    (chance,) = await bench.estimator.chances(
+        [claim], render(PROMPTS / "prior.jinja"), "plausible", unlean=True
+    )
     return None if chance is None else 0.1 + 0.8 * chance

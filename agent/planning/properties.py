@@ -55,7 +55,7 @@ def _check(draft: Draft) -> None:
         raise Objection("Give a name of a few words, and a unit.")
     if draft.question.count("?") != 1 or "this" not in question:
         raise Objection('Ask one question about one of them, with the word "this".')
-    if {"than", "compared", "compare"} & set(question):
+    if {"than", "compared", "compare", "worse", "better"} & set(question):
         raise Objection("Ask for the amount itself, with no comparison.")
     if (question[0] in _YES_NO_OPENINGS) != (draft.kind == "binary"):
         raise Objection(

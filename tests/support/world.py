@@ -51,7 +51,7 @@ def entity_of(body):
 
 def script(body):
     prompt = prompt_of(body)
-    last = prompt.split("\nRejected:")[0].splitlines()[-1]
+    last = prompt.splitlines()[-1]
     phrases = sorted((phrase for phrase in TRAITS if phrase in last), key=last.index)
     match purpose_of(body):
         case "scope":

@@ -28,8 +28,9 @@ _PROMPTS = Path(__file__).parent / "prompts"
 _NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
 _SLICES_AT_ONCE = 4  # fixed, so that the sample does not depend on --concurrency
 _FEWEST_NEW = 2
-_MOST_PASSES = 20
-_GROUP_PASSES = 2  # a rare group runs out of well-known members, and then names are made up
+_MOST_PASSES = 20  # but one for a rare group: asked for more, a model repeats or invents
+
+
 _LONGEST_NAME = 80
 _REAL = 0.6  # a small model gives invented names about even odds
 
@@ -65,7 +66,7 @@ class Drawing:
     async def draw(self, target: int) -> tuple[Sampling, list[Entity]]:
         description = self.group.description if self.group else self.population.name
         with self.reporter.task(f"Naming {description}", target) as advance:
-            for _ in range(_GROUP_PASSES if self.group else _MOST_PASSES):
+            for _ in range(1 if self.group else _MOST_PASSES):
                 at_start = len(self._members)
                 for waves in self._families():
                     await self._draw_family(description, waves, target, advance)
@@ -157,7 +158,7 @@ class Drawing:
         kept = [name for name, chance in zip(names, chances, strict=True) if (chance or 0) > _REAL]
         if self.group:
             chances = await self.estimator.chances(
-                kept, self.group.prop.question, self.group.prop.name
+                kept, self.group.prop.question, self.group.prop.name, unlean=True
             )
             kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > 0.5]
         self._rejected += [name for name in names if name not in kept]

@@ -70,10 +70,12 @@ class Estimator:
         cells = self._store.cells(prop, entities)
         return {e.id: cells[e.id] for e in entities if self._stands(cells.get(e.id), e, prop)}
 
-    async def chances(self, names: Sequence[str], question: str, key: str) -> list[float | None]:
+    async def chances(
+        self, names: Sequence[str], question: str, key: str, *, unlean: bool = False
+    ) -> list[float | None]:
         """The probability of yes for each, in a check that is journalled but is not a column."""
         prop = Property.define(name=key, kind="binary", question=question)
-        plain = self.using(Recipe(unlean=False))
+        plain = self.using(Recipe(unlean=unlean))
 
         async def chance(name: str) -> float | None:
             reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
