@@ -104,6 +104,11 @@ def test_the_first_name_of_a_list_is_not_taken_for_a_header():
     assert read_names(saved("city\nLima\nOslo\n")).rows == [["Lima"], ["Oslo"]]
 
 
+def test_names_are_not_taken_from_a_column_of_numbers_or_repeated_labels():
+    data = saved("size,coastal,city\n1,no,Bern\n2,yes,Oslo\n3,yes,Lima\n")
+    assert load_roster(None, [data], []).names == ["Bern", "Oslo", "Lima"]
+
+
 def numbers(*texts, separator=","):
     rows = [[text] for text in texts]
     return read_numbers(Sheet("t", ["x"], rows, [*range(2, len(rows) + 2)], separator=separator), 0)

@@ -122,19 +122,23 @@ def _names_only(source: EntitySource, context: Sequence[str]) -> Roster:
 
 
 def _roster(sheet: Sheet, context: Sequence[str]) -> Roster:
-    """The names are in `entity`, else in `name`, else in the first column that holds words."""
+    """The names are in `entity`, else in `name`, else in the first column of mostly distinct words."""
     for header in ENTITY_HEADERS:
         if (column := sheet.find(header)) is not None:
             if all(map(is_blank, sheet.values(column))):
                 raise InputError(f"{sheet.source}: the column {header!r} holds no names.")
             return Roster(sheet, column, context)
+    varied: dict[int, bool] = {}
     for column, header in enumerate(sheet.columns):
         texts = [text for value in sheet.values(column)[:200] if (text := text_of(value))]
         worded = sum(bool(re.search(r"[^\W\d]", text)) for text in texts) * 2 > len(texts)
         if worded and not is_id(header) and key(header) not in map(key, context):
-            sheet.notes.append(f"{sheet.source}: took the names from the column {header!r}.")
-            return Roster(sheet, column, context)
-    raise InputError(f"{sheet.source} has no column of names. Call that column 'entity'.")
+            varied[column] = len(set(texts)) * 3 > len(texts) * 2
+    if not varied:
+        raise InputError(f"{sheet.source} has no column of names. Call that column 'entity'.")
+    column = max(varied, key=varied.__getitem__)
+    sheet.notes.append(f"{sheet.source}: took the names from the column {sheet.columns[column]!r}.")
+    return Roster(sheet, column, context)
 
 
 def _join(left: Roster, right: Roster) -> None:
