@@ -91,10 +91,13 @@ async def _ask(
 
 async def _facts_and_tested_pairs(context: Context) -> tuple[list[Fact], Pairs]:
     earlier = context.bench.store.all(Hypothesis)
+    unmeasurable = [p for h in earlier for p in h.phrases if f'"{p}"' in (h.failure or "")]
     turn = len(earlier) // _HYPOTHESES_PER_LIST
     for further in range(_LISTS_BEFORE_GIVING_UP):
         facts = await known_facts(context, turn + further)
         pairs = [{_closest(phrase, facts) for phrase in h.phrases} for h in earlier]
+        dead_ends = {_closest(phrase, facts) for phrase in unmeasurable}
+        facts = [fact for fact in facts if fact not in dead_ends]
         if _open(facts, pairs):
             break
     return facts, pairs

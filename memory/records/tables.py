@@ -6,7 +6,7 @@ from .base import Record, stable_id
 
 Kind = Literal["binary", "number", "ordinal", "category"]
 Part = Literal["exploration", "confirmation"]
-Realm = Literal["people", "places", "living things", "other"]
+Realm = Literal["people", "places", "animals or plants", "other"]
 CellState = Literal[
     "given", "estimated", "checked", "corrected", "unknown", "refused", "invalid", "failed"
 ]

@@ -59,7 +59,7 @@ def script(body):
             return {
                 "plural": "beasts" if name == "beast" else name,
                 "singular": name,
-                "realm": "living things",
+                "realm": "animals or plants",
             }
         case "split":
             return dict(zip(["first", "second"], phrases, strict=False))

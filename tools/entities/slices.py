@@ -56,7 +56,7 @@ def natural_slices(realm: Realm) -> list[str]:
     families = {
         "people": [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]],
         "places": [[f"in {region}" for region in _REGIONS]],
-        "living things": [[f"native to {region}" for region in _REGIONS]],
+        "animals or plants": [[f"native to {region}" for region in _REGIONS]],
         "other": [_ERAS, [f"from {home}" for home in _HOMES]],
     }[realm]
     return [each for turn in zip_longest(*families) for each in turn if each]

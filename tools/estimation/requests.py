@@ -1,5 +1,6 @@
 """The request for one cell: one entity and one property, and nothing else."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def cell_request(
     name: str, prop: Property, *, embedded: bool, template: Path | None, hint: str, max_tokens: int
 ) -> Request:
     template = template or PROMPTS / ("embedded_cell.jinja" if embedded else "cell.jinja")
-    blocks = render_blocks(template, name=name, prop=prop, hint=hint)
+    blocks = render_blocks(template, name=name, prop=prop, key=_key(prop), hint=hint)
     request = Request(purpose="cell", probabilities=True, max_tokens=max_tokens, **_turns(blocks))
     if request.prefill:
         return _constrained(request, prop)
@@ -39,6 +40,15 @@ def second_look_request(name: str, prop: Property, first: Reading) -> Request:
         reply_schema=object_schema(reason={"type": "string"}, value=_value_schema(prop)),
         max_tokens=200,
     )
+
+
+def _key(prop: Property) -> str:
+    """Without the unit right beside its answer, a small model gives months for a column of days."""
+    unit = re.findall(r"[\w/]+", prop.unit)
+    stated = not unit or unit[0].casefold() in prop.name.casefold()
+    if prop.kind != "number" or stated or len(unit) > 2:
+        return prop.name
+    return "_".join([prop.name, *unit])
 
 
 def _turns(blocks: dict[str, str]) -> dict[str, Any]:
