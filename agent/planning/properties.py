@@ -12,7 +12,7 @@ from .steps import PROMPTS, words
 
 _YES_NO_OPENINGS = {"is", "was", "are", "were", "does", "did", "do", "has", "have", "had", "can"}
 _KINDS: dict[str, Kind] = {"yes/no": "binary", "rating": "ordinal"}
-_DEATH = re.compile(r"\b(die[ds]?|death|lifespan|life span|longevity)\b|how long did .* live\?")
+_DEATH = re.compile(r"\b(die[ds]?|death|lifespan|life span|longevity)\b|how long d\w+ .* live\?")
 
 
 class Draft(Reply):
@@ -31,7 +31,11 @@ async def write_property(
     """The model sees only this side of the claim, so the other cannot leak into the question."""
     variables = {"population": population, "phrase": phrase, "rejected": rejected}
     draft = await ask_step(
-        bench.planner, PROMPTS / "property.jinja", Draft, variables, check=_check
+        bench.planner,
+        PROMPTS / "property.jinja",
+        Draft,
+        variables,
+        check=lambda draft: _check(draft, population),
     )
     parts = render_blocks(PROMPTS / "property_parts.jinja", question=draft.question)
     low, high = _bounds(draft, population)
@@ -49,7 +53,7 @@ async def write_property(
     )
 
 
-def _check(draft: Draft) -> None:
+def _check(draft: Draft, population: Population) -> None:
     question = words(draft.question)
     if not 1 <= len(words(draft.name)) <= 6 or not draft.unit:
         raise Objection("Give a name of a few words, and a unit.")
@@ -63,6 +67,8 @@ def _check(draft: Draft) -> None:
         )
     if draft.kind == "ordinal" and (question[0] != "how" or question[1] == "many"):
         raise Objection('A rating must ask "How ... is this ...?"')
+    if population.realm == "people" and question[:3] == ["how", "long", "has"]:
+        raise Objection('They may have died long ago: ask "For how many years did this ...?"')
     if question[0] in {"why", "who", "where", "which"}:
         raise Objection("The answer must be a number, a rating, or yes or no.")
 
@@ -76,7 +82,7 @@ def _bounds(draft: Draft, population: Population) -> tuple[float | None, float |
         return None, date.today().year
     if unit.startswith(("percent", "%")) and not re.search("grow|chang|increase|inflat", question):
         return 0, 100
-    part_of_a_life = re.search(r"how old was|\bage\b|\blive\b|lifespan|career", question)
-    if unit in ("years", "years old") and population.realm == "people" and part_of_a_life:
+    part_of_a_life = population.realm == "people" and not re.search(r"\b(ago|since)\b", question)
+    if unit in ("years", "years old") and part_of_a_life:
         return 0, 125
     return None, None

@@ -178,3 +178,18 @@ def test_a_limit_stops_cleanly_and_resume_pays_for_nothing_twice(serve):
 async def test_the_api_works_inside_a_running_event_loop(serve):
     made = armchair.table(COLUMNS, entities=["Rex"], **serve().options)
     assert made.frame.weight[0] == world.traits("Rex")["weight"]
+
+
+def test_the_living_get_no_age_at_death(serve):
+    def script(body):
+        if purpose_of(body) == "scope":
+            return {"plural": "kings", "singular": "king", "realm": "people"}
+        if purpose_of(body) == "cell" and "Has this person died?" in str(body):
+            return {"value": world.entity_of(body) < "T"}
+        return world.script(body)
+
+    rows = only_finding(serve(script), "Kings that are heavier live longer", sample_size=60).rows
+    assert {(row.entity < "T", row.outcome.state) for row in rows} == {
+        (True, "estimated"),
+        (False, "unknown"),
+    }
