@@ -35,8 +35,11 @@ async def write_property(
         PROMPTS / "property.jinja",
         Draft,
         variables,
-        check=lambda draft: _check(draft, population),
+        check=_check,
     )
+    if population.realm == "people":
+        # "How long has this writer been writing?" is answered with 300 years for Swift.
+        draft.question = re.sub(r" has (this [\w ]+?) been ", r" was \1 ", draft.question)
     parts = render_blocks(PROMPTS / "property_parts.jinja", question=draft.question)
     low, high = _bounds(draft, population)
     about_death = population.realm == "people" and _DEATH.search(draft.question.casefold())
@@ -53,7 +56,7 @@ async def write_property(
     )
 
 
-def _check(draft: Draft, population: Population) -> None:
+def _check(draft: Draft) -> None:
     question = words(draft.question)
     if not 1 <= len(words(draft.name)) <= 6 or not draft.unit:
         raise Objection("Give a name of a few words, and a unit.")
@@ -67,8 +70,6 @@ def _check(draft: Draft, population: Population) -> None:
         )
     if draft.kind == "ordinal" and (question[0] != "how" or question[1] == "many"):
         raise Objection('A rating must ask "How ... is this ...?"')
-    if population.realm == "people" and question[:3] == ["how", "long", "has"]:
-        raise Objection('They may have died long ago: ask "For how many years did this ...?"')
     if question[0] in {"why", "who", "where", "which"}:
         raise Objection("The answer must be a number, a rating, or yes or no.")
 
