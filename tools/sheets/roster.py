@@ -122,7 +122,7 @@ def _names_only(source: EntitySource, context: Sequence[str]) -> Roster:
 
 
 def _roster(sheet: Sheet, context: Sequence[str]) -> Roster:
-    """The names are in `entity`, else in `name`, else in the first column of mostly distinct words."""
+    """Names are in `entity`, else `name`, else the first column of mostly distinct words."""
     for header in ENTITY_HEADERS:
         if (column := sheet.find(header)) is not None:
             if all(map(is_blank, sheet.values(column))):
