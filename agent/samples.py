@@ -10,7 +10,6 @@ from armchair.memory.records import (
     Registration,
     Sampling,
     Unmeasurable,
-    stable_id,
 )
 from armchair.memory.store import Store
 from armchair.tools.entities.drawing import Drawing, Group
@@ -29,7 +28,7 @@ def columns(store: Store, design: Design) -> tuple[Property, Property]:
 
 
 def has_group(store: Store, prop: Property) -> bool:
-    return store.find(Sampling, stable_id(prop.population_id, prop.id)) is not None
+    return store.find(Sampling, Sampling.id_for(prop.population_id, prop.id)) is not None
 
 
 def members(store: Store, part: Part, props: tuple[Property, ...]) -> list[Entity]:
@@ -71,7 +70,7 @@ async def draw_group_if_rare(context: Context, prop: Property, description: str)
         return
     cells = await bench.estimator.fill(prop, members(bench.store, "exploration", ()))
     if sum(cell.value == 1 for cell in cells.values()) < _RARE * len(cells):
-        plan = bench.store.get(Sampling, stable_id(POPULATION_ID, None))
+        plan = bench.store.get(Sampling, Sampling.id_for(POPULATION_ID, None))
         size = round(bench.settings.sample_size * _GROUP_SHARE)
         await _draw(context, population, size, Group(prop, description, plan.slices))
 
@@ -79,7 +78,9 @@ async def draw_group_if_rare(context: Context, prop: Property, description: str)
 async def _draw(context: Context, population: Population, size: int, group: Group | None) -> None:
     bench = context.bench
     async with context.locks["drawing"]:
-        if bench.store.find(Sampling, stable_id(population.id, group and group.prop.id)):
+        if bench.store.find(
+            Sampling, Sampling.id_for(population.id, group.prop.id if group else None)
+        ):
             return
         drawing = Drawing(
             population,

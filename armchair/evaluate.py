@@ -1,7 +1,6 @@
 """`armchair eval`, as Python functions."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TypeVar, Unpack
 
@@ -70,22 +69,14 @@ def model(
         available = {table.name: table for table in shipped_tables()}
     else:
         available = {name: read_truth(path) for name, path in table_folders(Path(truth)).items()}
-    known = {
-        *available,
-        *(column for t in tables or available if t in available for column in available[t].values),
-    }
-    if absent := [name for name in (*tables, *columns) if name not in known] + [
-        t for t in tables if t not in available
-    ]:
+    wanted = [available[name] for name in tables or available if name in available]
+    absent = [name for name in tables if name not in available]
+    absent += [name for name in columns if not any(name in table.values for table in wanted)]
+    if absent:
         raise InputError(
             f"There is no table or column {absent[0]!r}. The tables: {', '.join(available)}."
         )
-    cells = choose_cells(
-        [available[name] for name in tables or available],
-        columns,
-        sample,
-        Settings.build(options).seed,
-    )
+    cells = choose_cells(wanted, columns, sample, Settings.build(options).seed)
     chosen = [method_named(name) for name in methods or ["default"]]
 
     async def score(results: list[Scorecard], bench: Workbench) -> None:
@@ -117,14 +108,14 @@ def _evaluate(
         Models.choose(Settings.build(options))  # the last model's mistake costs the first nothing
     results: list[T] = []
 
-    async def with_each_model(task: Callable[[Workbench], Awaitable[None]]) -> None:
+    async def with_each_model() -> None:
         for options in each:
             async with own_run(
                 folder, Job(command, "", {}), options, reporter or Reporter()
             ) as bench:
-                await task(bench)
+                await work(results, bench)
 
-    wait_for(with_each_model(partial(work, results)))
+    wait_for(with_each_model())
     return results
 
 

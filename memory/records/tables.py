@@ -36,6 +36,10 @@ class Sampling(Record):
     repeats: int
     rejected: list[str]
 
+    @staticmethod
+    def id_for(population_id: str, group_id: str | None) -> str:
+        return stable_id(population_id, group_id)
+
 
 class Entity(Record):
     table: ClassVar[str] = "entities"

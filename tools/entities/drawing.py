@@ -74,7 +74,7 @@ class Drawing:
                     break
         named = sum(map(len, self._named.values()))
         sampling = Sampling(
-            id=stable_id(self.population.id, self._group_id),
+            id=Sampling.id_for(self.population.id, self._group_id),
             population_id=self.population.id,
             group_id=self._group_id,
             description=description,
