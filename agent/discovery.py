@@ -1,6 +1,7 @@
 """Runs the graph: one thread of it for each worker, all fed from one queue."""
 
-from collections.abc import Callable
+import asyncio
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import aiosqlite
@@ -8,52 +9,96 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-from armchair.memory.records import RunInfo
+from armchair.memory.records import Finding, LimitReached, RunInfo, Stopped
 from armchair.tools.tasks import map_limited
 
-from .findings import Finding
+from .evidence.grading import publish
 from .graph import build_graph
+from .nodes.ground import check_against_sources
+from .review.obeying import obey
 from .state import Context, State
-from .wiring import Workbench
 
 _MOST_WORKERS = 4
 _HYPOTHESES_PER_WORKER = 3  # leaves room in a short run for follow-ups
 _NO_RECURSION_LIMIT = 10**9  # the run stops on its own budgets
 
 
-async def discover(
-    bench: Workbench, checkpoints: Path, on_finding: Callable[[Finding], None]
-) -> str:
-    """Works until the queue and the budget are used up, and returns the reason for stopping."""
-    info = bench.store.get(RunInfo, "run")
-    context = Context(bench, info.question, info.command == "run", on_finding)
-    async with aiosqlite.connect(checkpoints) as connection:
-        saver = AsyncSqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+async def discover(context: Context, checkpoints: Path | None, workers: int | None = None) -> str:
+    """Works until the steps or the budget are used up, and returns the reason for stopping."""
+    listener = asyncio.create_task(obey(context))
+    try:
+        await _catch_up_on_checks(context)
+        await _work(context, checkpoints, workers or _workers(context))
+    except LimitReached as limit:
+        if not isinstance(limit, Stopped):
+            _close_the_budget(context)
+        raise
+    finally:
+        listener.cancel()
+        with suppress(asyncio.CancelledError):
+            await listener
+    _close_the_budget(context)
+    if not context.open_ended:
+        return "The hypothesis was tested."
+    if context.pace.stalled:
+        return "The model's last dozen hypotheses could not be measured."
+    if context.has_room():
+        return "The model had no new hypothesis to offer."
+    return f"Reached the limit of {context.bench.settings.hypothesis_limit} hypotheses."
+
+
+async def _work(context: Context, checkpoints: Path | None, workers: int) -> None:
+    async with AsyncExitStack() as stack:
+        saver = None
+        if checkpoints:
+            connection = await stack.enter_async_context(aiosqlite.connect(checkpoints))
+            saver = AsyncSqliteSaver(
+                connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None)
+            )
         graph = build_graph().compile(checkpointer=saver)
         threads: list[tuple[RunnableConfig, State | None]] = []
-        for worker in range(_workers(context)):
+        for worker in range(workers):
             config: RunnableConfig = {
                 "configurable": {"thread_id": f"worker-{worker}"},
                 "recursion_limit": _NO_RECURSION_LIMIT,
             }
-            saved = await graph.aget_state(config)
-            taken = saved.values.get("hypothesis_id")
-            if saved.next and taken and taken not in context.held:
+            saved = await graph.aget_state(config) if saver else None
+            taken = saved.values.get("hypothesis_id") if saved and saved.next else None
+            if taken and taken not in context.held:
                 context.held.add(taken)
                 threads.append((config, None))
             else:
                 threads.append((config, {"hypothesis_id": None, "part": None}))
 
         async def work(thread: tuple[RunnableConfig, State | None]) -> None:
-            await graph.ainvoke(thread[1], thread[0], context=context, durability="sync")
+            try:
+                await graph.ainvoke(
+                    thread[1], thread[0], context=context, durability="sync" if saver else None
+                )
+            except Exception as error:
+                context.bench.budget.halt(error)  # or an idle worker would wait for this one
+                context.changed.set()
+                raise
 
         await map_limited(work, threads, len(threads))
-    checkpoints.unlink()
-    if not context.open_ended:
-        return "The hypothesis was tested."
-    if context.out_of_ideas:
-        return "The model had no new hypothesis to offer."
-    return f"Reached the limit of {bench.settings.hypothesis_limit} hypotheses."
+    if checkpoints:
+        checkpoints.unlink()
+
+
+async def _catch_up_on_checks(context: Context) -> None:
+    """For sources that were added, or were down, since a finding was made."""
+    bench = context.bench
+    for id, p in bench.store.fields(Finding, "id", "p") if bench.sources else ():
+        if p is not None:
+            await check_against_sources(bench, id)
+            publish(bench.store, id)
+
+
+def _close_the_budget(context: Context) -> None:
+    """The run ended as planned, so no further tests count against its findings."""
+    store = context.bench.store
+    store.update(store.get(RunInfo, "run"), share_done=1.0)
+    publish(store)
 
 
 def _workers(context: Context) -> int:

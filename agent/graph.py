@@ -11,6 +11,7 @@ from armchair.memory.records import Unmeasurable
 from .nodes.analyse import analyse
 from .nodes.design import design
 from .nodes.follow_up import follow_up
+from .nodes.ground import ground
 from .nodes.propose import propose
 from .nodes.score import score
 from .nodes.simulate import simulate
@@ -21,14 +22,15 @@ Node = Callable[[State, Context], Awaitable[State]]
 
 def build_graph() -> StateGraph[State, Context]:
     graph = StateGraph(State, context_schema=Context)
-    for node in (propose, design, simulate, analyse, score, follow_up):
+    for node in (propose, design, simulate, analyse, ground, score, follow_up):
         graph.add_node(node.__name__, _recording_failure(node))
     graph.add_edge(START, "propose")
     graph.add_conditional_edges("propose", lambda s: "design" if s["hypothesis_id"] else END)
     graph.add_conditional_edges("design", lambda s: "simulate" if s["part"] else "score")
     graph.add_edge("simulate", "analyse")
     # A promising exploration is registered, and goes round again on fresh entities.
-    graph.add_conditional_edges("analyse", lambda s: "simulate" if s["part"] else "score")
+    graph.add_conditional_edges("analyse", lambda s: "simulate" if s["part"] else "ground")
+    graph.add_edge("ground", "score")
     graph.add_edge("score", "follow_up")
     graph.add_edge("follow_up", "propose")
     return graph

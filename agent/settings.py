@@ -1,5 +1,7 @@
 """What a user can set, with the defaults and the checks."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from pydantic import Field, ValidationError
@@ -29,6 +31,8 @@ class Options(TypedDict, total=False):
     hypotheses: int | None
     hours: float | None
     sample_size: int | None
+    check: str | Path | Sequence[str | Path] | None
+    check_limit: int | None
 
 
 class Settings(Record):
@@ -46,10 +50,15 @@ class Settings(Record):
     hypotheses: Count | None = None
     hours: Annotated[Amount, Field(gt=0)] | None = None
     sample_size: Annotated[int, Field(ge=25, le=2000)] = 100
+    check: list[str] = []
+    check_limit: Annotated[int, Field(ge=12, le=300)] = 60
 
     @classmethod
     def build(cls, options: Options, stored: dict[str, Any] | None = None) -> "Settings":
         given = {name: value for name, value in options.items() if value is not None}
+        if isinstance(sources := given.get("check"), str | Path | Sequence):
+            listed = [sources] if isinstance(sources, str | Path) else sources
+            given["check"] = [_absolute(str(source)) for source in listed]
         stored = dict(stored or {})
         if given.get("model", stored.get("model")) != stored.get("model"):
             # Another model's address and price must not be carried over.
@@ -69,3 +78,8 @@ class Settings(Record):
         limits = [f"{self.hypothesis_limit} hypotheses"] if self.hypothesis_limit else []
         limits += [f"{self.hours:g} hours"] if self.hours else []
         return f"Stops after {' or '.join(limits)}; --hypotheses and --hours change that."
+
+
+def _absolute(source: str) -> str:
+    """A run may be resumed from another folder."""
+    return "tavily" if source.casefold() == "tavily" else str(Path(source).expanduser().absolute())

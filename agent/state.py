@@ -4,14 +4,26 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import Any, TypedDict, get_args
 
-from armchair.memory.records import Hypothesis, Part, Population
+from armchair.memory.records import (
+    ChallengeKind,
+    Design,
+    Finding,
+    Hypothesis,
+    Move,
+    Part,
+    Population,
+    RunInfo,
+)
 
-from .findings import Finding
+from .search.explored import Explored
+from .search.mining import Miner
+from .search.pace import Pace
 from .wiring import Workbench
 
 POPULATION_ID = "p1"
+EVERY_MOVE: frozenset[Move] = frozenset(move for each in get_args(Move) for move in get_args(each))
 
 
 class State(TypedDict):
@@ -19,37 +31,87 @@ class State(TypedDict):
     part: Part | None  # the entities to estimate and test next; None once testing is over
 
 
+@dataclass(frozen=True)
+class Strategy:
+    """The parts of the agent that `armchair eval worlds` can take out, to see what each earns."""
+
+    moves: frozenset[Move] = EVERY_MOVE
+    artefact_checks: tuple[ChallengeKind, ...] = (
+        "definition",
+        "missing",
+        "wording",
+        "fame",
+        "placebo",
+    )
+    recognises: bool = True  # rewordings
+    weighs: bool = True  # or else it picks its next step at random
+    discounts_repeats: bool = True
+
+
 @dataclass
 class Context:
     bench: Workbench
     question: str
     open_ended: bool
-    on_finding: Callable[[Finding], None]
-    held: set[str] = field(default_factory=set)  # hypotheses that a worker has taken
+    on_finding: Callable[[Finding], None] = lambda finding: None
+    strategy: Strategy = field(default_factory=Strategy)
+    held: set[str] = field(default_factory=set)  # hypotheses and openings that a worker has taken
     locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
-    out_of_ideas: bool = False
+    changed: asyncio.Event = field(default_factory=asyncio.Event)  # wakes a worker that is idle
+    planning: int = 0  # steps that may yet become hypotheses
+    begun: bool = False
+
+    def __post_init__(self) -> None:
+        store = self.bench.store
+        self.pace = Pace(store, self.bench.budget)
+        self.tried = {frozenset(ids) for (ids,) in store.fields(Hypothesis, "fact_ids")}
+        self.designed: dict[frozenset[str], list[str]] = defaultdict(list)
+        for id, *pair in store.fields(Design, "id", "exposure_id", "outcome_id"):
+            self.designed[frozenset(pair)].append(id)
+        self._explored: dict[str, Explored] = {}
+        self.miners: dict[str, Miner] = {}
 
     @property
-    def population(self) -> Population:
-        return self.bench.store.get(Population, POPULATION_ID)
+    def home(self) -> Population | None:
+        """The class that the question is about, once the question has been read."""
+        store = self.bench.store
+        population = store.find(Population, store.fields(RunInfo, "population_id")[0][0] or "")
+        return population if population and population.singular else None
+
+    def population(self, id: str) -> Population:
+        return self.bench.store.get(Population, id)
+
+    def explored(self, population_id: str) -> Explored:
+        if population_id not in self._explored:
+            self._explored[population_id] = Explored(self.bench.store, population_id)
+        return self._explored[population_id]
 
     def hypothesis(self, state: State) -> Hypothesis:
         return self.bench.store.get(Hypothesis, state["hypothesis_id"] or "")
 
     def has_room(self) -> bool:
         limit = self.bench.settings.hypothesis_limit
-        return self.open_ended and (limit is None or len(self.bench.store.all(Hypothesis)) < limit)
+        own = self.bench.store.count(Hypothesis) - self.pace.inherited + self.planning
+        return self.open_ended and (limit is None or own < limit)
 
-    def enqueue(
-        self, claim: str, phrases: list[str], parent: str | None = None, relation: str = ""
-    ) -> Hypothesis:
-        hypothesis = Hypothesis(
-            id=f"h{len(self.bench.store.all(Hypothesis)) + 1}",
-            claim=claim,
-            population_id=POPULATION_ID,
-            phrases=phrases,
-            parent=parent,
-            relation=relation,
-        )
+    def note_progress(self) -> None:
+        if self.open_ended:
+            store = self.bench.store
+            share = self.pace.share_done(self.bench.settings.hypothesis_limit)
+            store.update(store.get(RunInfo, "run"), share_done=share)
+
+    def enqueue(self, **fields: Any) -> Hypothesis:
+        hypothesis = Hypothesis(id=f"h{self.bench.store.count(Hypothesis) + 1}", **fields)
         self.bench.store.add(hypothesis)
+        self.tried.add(frozenset(hypothesis.fact_ids))
         return hypothesis
+
+    def adopt(self, design: Design) -> None:
+        self.bench.store.add(design)
+        self.designed[design.pair].append(design.id)
+
+    def earlier_tests(self, population_id: str, first: str, second: str) -> list[str]:
+        """Hypotheses about these two columns, or about columns that hardly differ from them."""
+        twins = self.explored(population_id).twins
+        pairs = {frozenset((a, b)) for a in twins(first) for b in twins(second)}
+        return [id for pair in pairs for id in self.designed.get(pair, ())]

@@ -1,21 +1,31 @@
 """Puts the parts together, for the commands and for the evaluations alike."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
 
 import langsmith
 
 from armchair.memory.journal import Journal
-from armchair.memory.records import InputError
+from armchair.memory.records import Entity, InputError
 from armchair.memory.store import Store
+from armchair.tools.entities.names import spelling
 from armchair.tools.estimation.estimator import Estimator
 from armchair.tools.estimation.recipe import Recipe
+from armchair.tools.meaning import Meaning
 from armchair.tools.model.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT, Budget
-from armchair.tools.model.client import EMBEDDED_SLOTS, Client
+from armchair.tools.model.client import EMBEDDED_SLOTS, Client, Sender
 from armchair.tools.model.endpoints import Endpoint, resolve
 from armchair.tools.model.gateway import Gateway
 from armchair.tools.progress import Reporter
+from armchair.tools.sources import web
+from armchair.tools.sources.base import Source
+from armchair.tools.sources.documents import Library
+from armchair.tools.sources.reading import TextSource
+from armchair.tools.sources.table import TableLookup, TruthTable
+from armchair.tools.synonyms import Synonyms
 
 from .settings import Settings
 
@@ -48,7 +58,8 @@ class Models:
                 "--price IN,OUT in dollars per million tokens, or use --call-limit."
             )
         cost_limit, call_limit = settings.cost_limit, settings.call_limit
-        if cost_limit is None and any(e.price and not e.free for e in (cells, planner)):
+        paid = web.NAME in settings.check or any(e.price and not e.free for e in (cells, planner))
+        if cost_limit is None and paid:
             cost_limit = DEFAULT_COST_LIMIT
         if call_limit is None and unpriced:
             call_limit = DEFAULT_CALL_LIMIT
@@ -63,18 +74,70 @@ class Models:
         )
 
 
-@dataclass(frozen=True)
+Origins = Sequence[TruthTable | Library | None]  # None is the web
+
+
+def read_sources(settings: Settings, reporter: Reporter) -> Origins:
+    """Before any call, so that a mistyped --check costs nothing."""
+    origins: list[TruthTable | Library | None] = []
+    for name in settings.check:
+        path = Path(name)
+        if name == web.NAME:
+            web.credentials()
+            origins.append(None)
+        elif not path.exists():
+            raise InputError(
+                f"--check takes tavily, a folder of documents or a table. {path} does not exist."
+            )
+        elif (table := path / "table.csv" if path.is_dir() else path).is_file():
+            origins.append(TruthTable(table, str(table)))
+        else:
+            origins.append(Library(path, reporter))
+    return origins
+
+
+@dataclass
 class Workbench:
     store: Store
     settings: Settings
     planner: Gateway
     estimator: Estimator
+    budget: Budget
+    meaning: Meaning
     reporter: Reporter
+    sources: list[Source] = field(default_factory=list)
+
+    @property
+    def synonyms(self) -> Synonyms:
+        return Synonyms(self.meaning, self.estimator)
+
+    def on(self, store: Store) -> "Workbench":
+        """The same models, journal and cap, for a study that keeps its records apart."""
+        return replace(self, store=store, estimator=self.estimator.writing_to(store), sources=[])
+
+    def add_source(self, origin: TruthTable | Library | web.Web) -> None:
+        if isinstance(origin, TruthTable):
+            self.sources.append(TableLookup(origin, self.synonyms, self.reporter))
+            return
+
+        @lru_cache(maxsize=1)
+        def names(count: int) -> set[str]:
+            return {spelling(name) for (name,) in self.store.fields(Entity, "name")}
+
+        self.sources.append(
+            TextSource(
+                origin, self.estimator, self.meaning, lambda: names(self.store.count(Entity))
+            )
+        )
 
 
 @asynccontextmanager
 async def open_workbench(
-    store: Store, settings: Settings, reporter: Reporter
+    store: Store,
+    settings: Settings,
+    reporter: Reporter,
+    origins: Origins = (),
+    connect: Callable[[Endpoint, float, Reporter], Sender] = Client,
 ) -> AsyncIterator[Workbench]:
     models = Models.choose(settings)
     journal = Journal(store)
@@ -87,7 +150,7 @@ async def open_workbench(
         def gateway(endpoint: Endpoint) -> Gateway:
             local = endpoint.local is not None
             timeout = settings.timeout or (_EMBEDDED_TIMEOUT if local else _TIMEOUT)
-            client = Client(endpoint, timeout, reporter)
+            client = connect(endpoint, timeout, reporter)
             stack.push_async_callback(client.close)
             concurrency = settings.concurrency or (EMBEDDED_SLOTS if local else _CONCURRENCY)
             return Gateway(endpoint, client, journal, budget, concurrency, reporter)
@@ -96,4 +159,10 @@ async def open_workbench(
         planner = cells if models.planner == models.cells else gateway(models.planner)
         recipe = Recipe(settings.repeats, "doubtful" if settings.recheck else "never")
         estimator = Estimator(cells, store, reporter, recipe, settings.seed)
-        yield Workbench(store, settings, planner, estimator, reporter)
+        bench = Workbench(store, settings, planner, estimator, budget, Meaning(reporter), reporter)
+        for origin in origins:
+            if origin is None:
+                searcher = web.Web(journal, budget)
+                stack.push_async_callback(searcher.close)
+            bench.add_source(origin or searcher)
+        yield bench

@@ -1,40 +1,56 @@
-"""One way to read a run, live or stored.
+"""One way to read and steer a run, live or stored.
 
 DuckDB lets no other process open a file that is being written. So the process that owns a run
-answers queries on loopback, to whoever can read the token that it leaves in the run's folder.
+answers on loopback, to whoever can read the token that it leaves in the run's folder. With no
+owner, each operation opens the file.
 """
 
 import http.client
 import json
 import os
 import secrets
+import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
-from typing import Any, Literal, get_args
+from functools import cache
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from armchair.agent.queries import Queries
+from armchair.agent.evidence.grading import publish_all
+from armchair.agent.review.actions import Actions
+from armchair.agent.review.browsing import Browsing
+from armchair.agent.review.queries import Queries
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import ArmchairError, InputError
+from armchair.memory.records import ArmchairError, Conflict, InputError
 from armchair.memory.store import Store, StoreBusy
 
-Query = Literal["status", "info", "findings", "finding", "tables", "call"]
+P = ParamSpec("P")
+T = TypeVar("T")
 
+_DESKS = {desk.__name__: desk for desk in (Queries, Browsing, Actions)}
+_ERRORS = {409: Conflict, 422: InputError}
 _WAIT_FOR_OWNER = 10.0  # seconds; it holds the file just before and after it serves
-_TIMEOUT = 60.0
+_TIMEOUT = 120.0
+_ONE_AT_A_TIME = threading.Lock()  # a process cannot open one file for reading and for writing
 
 
-def ask(folder: RunFolder, query: Query, **arguments: str) -> bytes:
-    """The answer as JSON."""
+def ask(
+    folder: RunFolder, method: Callable[Concatenate[Any, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Call a method of Queries, Browsing or Actions, whose arguments are plain JSON values."""
+    desk = _DESKS[method.__qualname__.partition(".")[0]]
     deadline = time.monotonic() + _WAIT_FOR_OWNER
     while True:
-        if (answer := _ask_owner(folder, query, arguments)) is not None:
-            return answer
+        if (answer := _ask_owner(folder, method.__qualname__, [args, kwargs])) is not None:
+            return _result_type(method).validate_json(answer)
         try:
-            with Store(folder.database, read_only=True) as store:
-                return to_json(getattr(Queries(store, live=False), query)(**arguments))
+            with _ONE_AT_A_TIME, Store(folder.database, read_only=desk is not Actions) as store:
+                if store.migrated:
+                    publish_all(store)
+                return method(desk(store, live=False), *args, **kwargs)
         except StoreBusy:
             if time.monotonic() > deadline:
                 raise
@@ -45,20 +61,24 @@ def ask(folder: RunFolder, query: Query, **arguments: str) -> bytes:
 async def serving(folder: RunFolder, store: Store) -> AsyncIterator[None]:
     from aiohttp import web
 
-    token, queries = secrets.token_urlsafe(), Queries(store, live=True)
+    token = secrets.token_urlsafe()
 
     async def answer(request: web.Request) -> web.Response:
         offered = request.headers.get("Authorization", "").encode(errors="replace")
         if not secrets.compare_digest(offered, f"Bearer {token}".encode()):
             raise web.HTTPUnauthorized
+        desk, _, name = request.match_info["method"].partition(".")
+        if desk not in _DESKS or name.startswith("_") or not hasattr(_DESKS[desk], name):
+            raise web.HTTPNotFound
+        args, kwargs = await request.json()
         try:
-            result = getattr(queries, request.path[1:])(**await request.json())
+            result = getattr(_DESKS[desk](store, live=True), name)(*args, **kwargs)
         except ArmchairError as error:
-            return web.Response(status=422, text=str(error))
+            return web.Response(status=409 if isinstance(error, Conflict) else 422, text=str(error))
         return web.Response(body=to_json(result), content_type="application/json")
 
     app = web.Application()
-    app.add_routes(web.post(f"/{query}", answer) for query in get_args(Query))
+    app.add_routes([web.post("/{method}", answer)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -72,7 +92,12 @@ async def serving(folder: RunFolder, store: Store) -> AsyncIterator[None]:
         await runner.cleanup()
 
 
-def _ask_owner(folder: RunFolder, query: Query, arguments: dict[str, Any]) -> bytes | None:
+@cache
+def _result_type(method: Callable[..., T]) -> TypeAdapter[T]:
+    return TypeAdapter(get_type_hints(method)["return"])
+
+
+def _ask_owner(folder: RunFolder, method: str, arguments: object) -> bytes | None:
     """None when no process owns the run. A killed one leaves its file behind."""
     try:
         owner = json.loads(folder.owner.read_bytes())
@@ -81,11 +106,13 @@ def _ask_owner(folder: RunFolder, query: Query, arguments: dict[str, Any]) -> by
         connection = http.client.HTTPConnection("127.0.0.1", int(owner["port"]), timeout=_TIMEOUT)
         with closing(connection):
             headers = {"Authorization": f"Bearer {owner['token']}"}
-            connection.request("POST", f"/{query}", json.dumps(arguments), headers)
+            connection.request("POST", f"/{method}", json.dumps(arguments), headers)
             response = connection.getresponse()
             body = response.read()
     except (OSError, ValueError, KeyError, http.client.HTTPException):
         return None
-    if response.status == 422:
-        raise InputError(body.decode())
-    return body if response.status == 200 else None
+    if response.status in _ERRORS:
+        raise _ERRORS[response.status](body.decode())
+    if response.status != 200:
+        raise ArmchairError(f"The process that is running {folder.path} could not answer.")
+    return body

@@ -7,28 +7,28 @@ from typing import Any, Literal, Unpack, cast
 import pandas as pd
 
 from armchair.agent.discovery import discover
-from armchair.agent.findings import Finding
 from armchair.agent.inputs import Inputs, Names, Tables, as_list
+from armchair.agent.named_design import named_design, subgroup_column
+from armchair.agent.review.queries import Queries
 from armchair.agent.settings import Options, Settings
-from armchair.agent.state import POPULATION_ID
+from armchair.agent.state import POPULATION_ID, Context
 from armchair.agent.tabulation import LEDGER_COLUMNS, Tabulation, tabulate
 from armchair.memory.folder import RunFolder
+from armchair.memory.inheritance import check_inheritable
 from armchair.memory.records import (
     Design,
+    Finding,
     Hypothesis,
     InputError,
     LimitReached,
     Population,
-    Property,
     Record,
-    RunInfo,
     stable_id,
 )
 from armchair.tools.entities.names import tidy
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource
 from armchair.tools.sheets.roster import EntitySource, some
-from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.writing import check_output, write_table
 
 from .access import ask
@@ -52,6 +52,7 @@ def run(
     context: Names = None,
     fill: Names = None,
     run: Folder = None,
+    from_run: Folder = None,
     reporter: Reporter | None = None,
     on_finding: OnFinding = None,
     **options: Unpack[Options],
@@ -62,7 +63,7 @@ def run(
         entities=entities, data=data, properties=properties, context=context, fill=fill
     )
     records = inputs.records(Settings.build(options).seed)
-    return _study("run", question, inputs, records, run, options, reporter, on_finding)
+    return _study("run", question, inputs, records, run, from_run, options, reporter, on_finding)
 
 
 def test(
@@ -76,7 +77,10 @@ def test(
     exposure: str | None = None,
     outcome: str | None = None,
     direction: Literal["positive", "negative"] | None = None,
+    covariates: Names = None,
+    subgroup: str | None = None,
     run: Folder = None,
+    from_run: Folder = None,
     reporter: Reporter | None = None,
     on_finding: OnFinding = None,
     **options: Unpack[Options],
@@ -85,30 +89,28 @@ def test(
     claim, reporter = _question(hypothesis), reporter or Reporter()
     if (
         bool(exposure) != bool(outcome)
-        or (direction and not exposure)
+        or ((direction or covariates or subgroup) and not exposure)
         or direction not in _DIRECTIONS
     ):
         raise InputError(
-            "Give --exposure and --outcome together. --direction goes with them, and is positive "
-            "or negative."
+            "Give --exposure and --outcome together. --covariate, --subgroup and --direction "
+            "(positive or negative) go with them."
         )
     inputs = Inputs.read(
         entities=entities, data=data, properties=properties, context=context, fill=fill
     )
-    records = inputs.records(Settings.build(options).seed, [n for n in (exposure, outcome) if n])
+    used = [exposure, outcome, *as_list(covariates), subgroup and subgroup_column(subgroup)]
+    records = inputs.records(Settings.build(options).seed, [name for name in used if name])
     records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID))
     if exposure and outcome:
-        x, y = (_named(name, records) for name in (exposure, outcome))
-        if direction and "category" in (x.kind, y.kind):
-            raise InputError("A category has no direction: leave out --direction.")
-        if x == y:
-            raise InputError("The exposure and the outcome must be different columns.")
         records.append(
-            Design(id="h1", exposure_id=x.id, outcome_id=y.id, direction=_DIRECTIONS[direction])
+            named_design(
+                records, exposure, outcome, _DIRECTIONS[direction], as_list(covariates), subgroup
+            )
         )
         if inputs.roster:  # nothing is left to plan
             records[0] = Population(id=POPULATION_ID, singular="entity", supplied=True)
-    return _study("test", claim, inputs, records, run, options, reporter, on_finding)
+    return _study("test", claim, inputs, records, run, from_run, options, reporter, on_finding)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported
@@ -186,7 +188,10 @@ def resume(
 ) -> Run:
     """Go on with a run that stopped. Options, such as a higher limit, replace the stored ones."""
     folder = RunFolder.existing(run)
-    info = RunInfo.model_validate_json(ask(folder, "info"))
+    info = ask(folder, Queries.info)
+    if info.state == "paused" and folder.is_owned():
+        Run(run).steer("continue")
+        return Run(run)
     options = cast(Options, Settings.build(options, info.settings).model_dump())
     if info.command in ("run", "test"):
         job = Job(info.command, info.question, info.arguments)
@@ -202,6 +207,7 @@ def _study(
     inputs: Inputs,
     records: list[Record],
     run: Folder,
+    from_run: Folder,
     options: Options,
     reporter: Reporter,
     on_finding: OnFinding,
@@ -213,6 +219,14 @@ def _study(
     )
     job = Job(command, question, {"inputs": fingerprint}, records)
     folder = RunFolder.named(run, question)
+    if from_run:
+        if inputs.roster or inputs.properties:
+            raise InputError(
+                "--from takes its entities and columns from the earlier run, so give no others."
+            )
+        earlier = RunFolder.existing(from_run)
+        check_inheritable(earlier, folder)
+        job = Job(command, question, {"from": str(earlier.path.resolve())}, earlier=earlier)
     return _discover(folder, job, options, reporter, on_finding)
 
 
@@ -223,7 +237,10 @@ def _discover(
         async with own_run(folder, job, options, reporter) as bench:
             if job.command == "run":
                 reporter.note(bench.settings.describe_limits())
-            job.reason = await discover(bench, folder.checkpoints, on_finding or (lambda _: None))
+            context = Context(
+                bench, job.question, job.command == "run", on_finding or (lambda _: None)
+            )
+            job.reason = await discover(context, folder.checkpoints)
 
     wait_for(work())
     return Run(folder.path)
@@ -240,16 +257,6 @@ def _question(text: str) -> str:
             f"The question is too long. Say it in {_LONGEST_QUESTION} characters or fewer."
         )
     return text
-
-
-def _named(name: str, records: list[Record]) -> Property:
-    props = {key(record.name): record for record in records if isinstance(record, Property)}
-    if key(name) not in props:
-        raise InputError(
-            f"There is no column {name!r} to test. --properties and --data offer: "
-            f"{some(list(props), 30) or 'none'}."
-        )
-    return props[key(name)]
 
 
 def ledger_path(output: Path) -> Path:

@@ -7,11 +7,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from armchair.agent.evidence.grading import publish_all
 from armchair.agent.settings import Options, Settings
-from armchair.agent.wiring import Models, Workbench, open_workbench
+from armchair.agent.wiring import Models, Workbench, open_workbench, read_sources
 from armchair.memory.folder import RunFolder
+from armchair.memory.inheritance import inherit
 from armchair.memory.records import (
     ArmchairError,
+    Command,
     EndpointError,
     InputError,
     LimitReached,
@@ -29,6 +32,7 @@ class Job:
     question: str
     arguments: dict[str, Any]
     records: Sequence[Record] = ()  # what a new run starts with
+    earlier: RunFolder | None = None  # or the run that it starts from
     reason: str = "Done."  # set by the command, for `status`
 
 
@@ -39,6 +43,7 @@ async def own_run(
     """Reaching a limit is a clean stop: it is recorded, and not raised."""
     settings = Settings.build(options)
     models = Models.choose(settings)
+    origins = read_sources(settings, reporter)
     with folder.own() as store:
         info = store.find(RunInfo, "run")
         if info and (info.command, info.question) != (job.command, job.question):
@@ -59,15 +64,23 @@ async def own_run(
         }
         if info is None:
             info = RunInfo(command=job.command, question=job.question, **state)
+            if job.earlier:
+                info = info.but(inherited=inherit(store, job.earlier), population_id=None)
             store.add(info, *job.records)
         else:
             store.update(info, **state)
+            for stale in store.all(Command, state="waiting", action=["pause", "stop"]):
+                store.update(stale, state="failed", response="The run had already stopped.")
+        publish_all(store)
 
         reporter.note(f"Run folder: {folder.path}")
         how = "armchair resume" if job.arguments else "the same command and --run"
         resume = f"Nothing is lost. Continue with: {how} {shlex.quote(str(folder.path))}"
         try:
-            async with serving(folder, store), open_workbench(store, settings, reporter) as bench:
+            async with (
+                serving(folder, store),
+                open_workbench(store, settings, reporter, origins) as bench,
+            ):
                 yield bench
         except LimitReached as limit:
             store.update(info, state="stopped", reason=str(limit))

@@ -1,16 +1,15 @@
 """What the Python API returns."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from pydantic import TypeAdapter
-
-from armchair.agent.findings import Finding
-from armchair.agent.queries import FindingInFull, Status
+from armchair.agent.review.actions import Actions, Change
+from armchair.agent.review.digest import Digest
+from armchair.agent.review.queries import FindingInFull, Queries, Status
+from armchair.agent.settings import Options
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Call
+from armchair.memory.records import Action, Call, Command, Finding
 
 from .access import ask
 
@@ -19,18 +18,7 @@ if TYPE_CHECKING:
 
     from armchair.tools.stats.accuracy import Accuracy
 
-_COLUMNS = [
-    "id",
-    "claim",
-    "grade",
-    "effect",
-    "interval",
-    "n",
-    "score",
-    "parent",
-    "summary",
-    "basis",
-]
+_COLUMNS = "id claim grade effect interval n score parent summary basis why".split()  # noqa: SIM905
 
 
 class Run:
@@ -45,7 +33,7 @@ class Run:
 
     @property
     def status(self) -> Status:
-        return Status.model_validate_json(ask(self._folder, "status"))
+        return ask(self._folder, Queries.status)
 
     @property
     def findings(self) -> "pd.DataFrame":
@@ -55,23 +43,44 @@ class Run:
         return pd.DataFrame([dict(finding) for finding in self.ranked()], columns=_COLUMNS)
 
     @property
+    def digest(self) -> Digest:
+        """The best findings, what was ruled out, and what to do next."""
+        return ask(self._folder, Queries.digest)
+
+    @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
-        """Each population's wide table. Values are estimates, unless you supplied them."""
+        """Each population's wide table. Most values are estimates."""
         import pandas as pd
 
-        tables = json.loads(ask(self._folder, "tables"))
-        return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+        return {
+            name: pd.DataFrame(rows) for name, rows in ask(self._folder, Queries.tables).items()
+        }
 
     def ranked(self) -> list[Finding]:
-        return TypeAdapter(list[Finding]).validate_json(ask(self._folder, "findings"))
+        """Every finding, best first."""
+        return ask(self._folder, Queries.findings)
 
     def finding(self, id: str) -> FindingInFull:
         """One finding with its tests, its sampling and every cell behind it."""
-        return FindingInFull.model_validate_json(ask(self._folder, "finding", id=id))
+        return ask(self._folder, Queries.finding, id)
 
     def call(self, id: str) -> Call:
         """The request and raw reply behind a cell's `call_id`."""
-        return Call.model_validate_json(ask(self._folder, "call", id=id))
+        return ask(self._folder, Queries.call, id)
+
+    def steer(
+        self, action: Action, finding: str | None = None, text: str = "", **limits: Unpack[Options]
+    ) -> Command:
+        """As `armchair steer`. `status.commands` shows whether it has been taken up."""
+        return ask(self._folder, Actions.steer, action, finding, text, limits)
+
+    def correct(self, entity: str, column: str, value: object, reason: str) -> list[Change]:
+        """Replace one cell's value, and return the findings that this changed."""
+        return ask(self._folder, Actions.correct, entity, column, str(value), reason)
+
+    def undo(self, entity: str, column: str) -> list[Change]:
+        """Take back the latest correction of a cell."""
+        return ask(self._folder, Actions.undo, entity, column)
 
 
 @dataclass(frozen=True)

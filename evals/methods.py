@@ -52,7 +52,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
     "recheck": {"second_look": "doubtful"},
     "repeats": {"repeats": 3},
     "likeliest": {"average": False},
-    "leaning": {"unlean": False},
+    "name-last": {"template": PROMPTS / "name-last.jinja"},
     "offer-null": {"template": PROMPTS / "offer-null.jinja"},
 }
 _AROUND_THE_RECIPE: dict[str, dict[str, Any]] = {

@@ -9,7 +9,7 @@ from .store import Store
 class Journal:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._answered: dict[str, str] = dict(store.rows("SELECT key, id FROM calls WHERE final"))
+        self._answered: dict[str, str] = dict(store.fields(Call, "key", "id", final=True))
         self._waiting: list[tuple[Call, asyncio.Future[None]]] = []
 
     def spend(self) -> Spend:

@@ -9,7 +9,17 @@ from typing import Any, Self, TypeVar
 import duckdb
 
 from . import migrations, views
-from .records import ArmchairError, Cell, Entity, InputError, Population, Property, Record, Spend
+from .records import (
+    ArmchairError,
+    Cell,
+    Entity,
+    InputError,
+    Population,
+    Property,
+    Record,
+    Spend,
+    standing,
+)
 
 R = TypeVar("R", bound=Record)
 
@@ -27,18 +37,19 @@ class StoreBusy(ArmchairError):
 
 
 class Store:
+    """Where a method takes fields as keywords, a list matches any of its items."""
+
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self._db = _connect(path, read_only)
         self._in_transaction = False
         self._shapes: dict[str, dict[str, str]] = {}
-        self._seq = 0
+        self._seqs: dict[str, int] = {}
         try:
+            self.migrated = 0 < migrations.stored_version(self._db) < len(migrations.MIGRATIONS)
             if read_only and migrations.stored_version(self._db) < len(migrations.MIGRATIONS):
                 self._db.close()
                 self._db = _connect(path, read_only=False)
             migrations.migrate(self._db)
-            if not read_only:
-                self._seq = max(self._last_seq(table) for table in self._tables())
         except BaseException:
             self._db.close()
             raise
@@ -74,12 +85,19 @@ class Store:
             for kind in kinds:
                 same = [record for record in records if type(record) is kind]
                 for start in range(0, len(same), _ROWS_AT_ONCE):
-                    self._insert(kind.table, same[start : start + _ROWS_AT_ONCE])
-            if Population in kinds or Property in kinds:
-                self._refresh_views()
+                    self._insert(kind.table, same[start : start + _ROWS_AT_ONCE], "IGNORE")
+            changed = {vars(r)["id"] for r in records if isinstance(r, Population)}
+            changed |= {r.population_id for r in records if isinstance(r, Property)}
+            if changed:
+                self.refresh_views(changed)
+
+    def put(self, *records: Record) -> None:
+        """Store records of one kind in place of any with their ids. Only for what is derived."""
+        if records:
+            self._insert(records[0].table, records, "REPLACE")
 
     def update(self, record: R, **changes: Any) -> R:
-        """For the progress of a run or hypothesis, and a population's name. Never for evidence."""
+        """For progress, and a population's name. Never for evidence."""
         shape = self._shape(record.table)
         assignments = ", ".join(f'"{field}" = ?' for field in changes)
         values = [json.dumps(v) if shape[f] == "JSON" else v for f, v in changes.items()]
@@ -87,12 +105,37 @@ class Store:
             query = f"UPDATE {record.table} SET {assignments} WHERE id = ?"
             self._db.execute(query, [*values, vars(record)["id"]])
             if isinstance(record, Population):
-                self._refresh_views()
+                self.refresh_views({record.id})
         return record.but(**changes)
 
-    def all(self, kind: type[R], **where: object) -> list[R]:
-        """Records in the order they were added. A list matches any of its items."""
-        return self._select(kind, kind.table, where)
+    def all(self, kind: type[R], /, **where: object) -> list[R]:
+        """In the order they were added."""
+        return self._select(kind, where, "seq")
+
+    def top(self, kind: type[R], by: str, limit: int, /, **where: object) -> list[R]:
+        """Those with the highest value of a field. By "seq", the latest."""
+        return self._select(kind, where, f'"{by}" DESC, seq LIMIT {limit:d}')
+
+    def page(
+        self,
+        kind: type[R],
+        order: str,
+        start: int,
+        size: int,
+        words: dict[str, str],
+        **where: object,
+    ) -> tuple[list[R], int]:
+        """One page and the count of all pages' records. `words` maps SQL text to what it holds."""
+        test, values = _conditions(where)
+        for text, wanted in words.items():
+            for word in wanted.casefold().split():
+                test += f" AND contains(lower({text}), ?)"
+                values.append(word)
+        source = f"FROM {kind.table} WHERE {test}"
+        query = f"SELECT id {source} ORDER BY {order}, seq LIMIT {size:d} OFFSET {start:d}"
+        ids = [id for (id,) in self.rows(query, *values)]
+        total = self.rows(f"SELECT count(*) {source}", *values)[0][0]
+        return self.each(kind, ids), total
 
     def find(self, kind: type[R], id: str) -> R | None:
         return next(iter(self.all(kind, id=id)), None)
@@ -101,21 +144,37 @@ class Store:
         (record,) = self.all(kind, id=id)
         return record
 
+    def each(self, kind: type[R], ids: Sequence[str]) -> list[R]:
+        """In the order of the ids."""
+        found = {vars(record)["id"]: record for record in self.all(kind, id=list(ids))}
+        return [found[id] for id in ids]
+
+    def fields(self, kind: type[R], /, *names: str, **where: object) -> list[tuple[Any, ...]]:
+        """A few plain fields of many records, without the cost of building them."""
+        test, values = _conditions(where)
+        columns = ", ".join(f'"{name}"' for name in names)
+        return self.rows(f"SELECT {columns} FROM {kind.table} WHERE {test} ORDER BY seq", *values)
+
+    def count(self, kind: type[R], /, **where: object) -> int:
+        test, values = _conditions(where)
+        return int(self.rows(f"SELECT count(*) FROM {kind.table} WHERE {test}", *values)[0][0])
+
     def cells(self, prop: Property, entities: Sequence[Entity]) -> dict[str, Cell]:
-        """The cell that stands for each entity, by entity id."""
-        where = {"property_id": prop.id, "entity_id": [entity.id for entity in entities]}
-        return {cell.entity_id: cell for cell in self._select(Cell, "current_cells", where)}
+        """What tests read, by entity id. Checked values would bias them, so those are left out."""
+        history = self.all(Cell, property_id=prop.id, entity_id=[e.id for e in entities])
+        return standing([cell for cell in history if cell.state != "checked"])
 
     def spend(self) -> Spend:
         ((calls, read, written, cost),) = self.rows(
-            "SELECT count(*), sum(input_tokens), sum(output_tokens), sum(cost) FROM calls"
+            "SELECT count(*), sum(input_tokens), sum(output_tokens), sum(cost) FROM calls "
+            "WHERE NOT inherited"
         )
         return Spend(
             calls=calls, input_tokens=read or 0, output_tokens=written or 0, cost=cost or 0
         )
 
-    def rows(self, query: str) -> list[tuple[Any, ...]]:
-        return self._db.execute(query).fetchall()
+    def rows(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        return self._db.execute(query, values).fetchall()
 
     def wide_table(self, population: Population) -> list[dict[str, Any]]:
         name = views.names(self.all(Population))[population.id]
@@ -123,47 +182,52 @@ class Store:
         columns = [column[0] for column in cursor.description]
         return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
 
-    def _select(self, kind: type[R], source: str, where: dict[str, Any]) -> list[R]:
-        tests, values = ["true"], []
-        for field, wanted in where.items():
-            if isinstance(wanted, list):
-                tests.append(f"""t."{field}" IN (SELECT unnest(from_json(?, '["TEXT"]')))""")
-                values.append(json.dumps(wanted))
-            else:
-                tests.append(f't."{field}" = ?')
-                values.append(wanted)
-        fields = ", ".join(f"'{field}': t.\"{field}\"" for field in kind.model_fields)
-        query = f"SELECT to_json({{{fields}}}) FROM {source} t WHERE {' AND '.join(tests)}"
-        rows = self._db.execute(f"{query} ORDER BY seq", values).fetchall()
+    def refresh_views(self, population_ids: set[str] | None = None) -> None:
+        populations = self.all(Population)
+        changed = population_ids or {population.id for population in populations}
+        views.refresh(self._db, populations, changed, self.all(Property, population_id=[*changed]))
+
+    def _select(self, kind: type[R], where: dict[str, Any], order: str) -> list[R]:
+        test, values = _conditions(where)
+        fields = ", ".join(f"'{field}': \"{field}\"" for field in kind.model_fields)
+        source = f"(FROM {kind.table} WHERE {test} ORDER BY {order})"
+        rows = self.rows(f"SELECT to_json({{{fields}}}) FROM {source}", *values)
         return [kind.model_validate_json(row) for (row,) in rows]
 
-    def _insert(self, table: str, records: Sequence[Record]) -> None:
+    def _insert(self, table: str, records: Sequence[Record], on_conflict: str) -> None:
+        if table not in self._seqs:
+            self._seqs[table] = self.rows(f"SELECT coalesce(max(seq), 0) FROM {table}")[0][0]
         # One JSON document for the batch: binding row by row is far slower in DuckDB.
-        rows = [
-            record.model_dump(mode="json") | {"seq": seq}
-            for seq, record in enumerate(records, self._seq + 1)
-        ]
-        self._seq += len(rows)
+        rows = ",".join(
+            f'{{"seq":{seq},{record.model_dump_json()[1:]}'
+            for seq, record in enumerate(records, self._seqs[table] + 1)
+        )
+        self._seqs[table] += len(records)
         shape = json.dumps([self._shape(table)])
         self._db.execute(
-            f"INSERT OR IGNORE INTO {table} "
+            f"INSERT OR {on_conflict} INTO {table} "
             f"SELECT row.* FROM (SELECT unnest(from_json(?, '{shape}')) AS row)",
-            [json.dumps(rows)],
+            [f"[{rows}]"],
         )
-
-    def _refresh_views(self) -> None:
-        views.refresh(self._db, self.all(Population), self.all(Property))
 
     def _shape(self, table: str) -> dict[str, str]:
         if table not in self._shapes:
             self._shapes[table] = {row[0]: row[1] for row in self.rows(f"DESCRIBE {table}")}
         return self._shapes[table]
 
-    def _tables(self) -> list[str]:
-        return [name for (name,) in self.rows("SHOW TABLES") if "seq" in self._shape(name)]
 
-    def _last_seq(self, table: str) -> int:
-        return int(self.rows(f"SELECT coalesce(max(seq), 0) FROM {table}")[0][0])
+def _conditions(where: dict[str, Any]) -> tuple[str, list[Any]]:
+    tests, values = ["true"], []
+    for field, wanted in where.items():
+        if isinstance(wanted, list):
+            tests.append(f""""{field}" IN (SELECT unnest(from_json(?, '["TEXT"]')))""")
+            values.append(json.dumps(wanted))
+        elif wanted is None:
+            tests.append(f'"{field}" IS NULL')
+        else:
+            tests.append(f'"{field}" = ?')
+            values.append(wanted)
+    return " AND ".join(tests), values
 
 
 def _connect(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:

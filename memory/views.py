@@ -15,14 +15,19 @@ def names(populations: Sequence[Population]) -> dict[str, str]:
 
 
 def refresh(
-    db: duckdb.DuckDBPyConnection, populations: Sequence[Population], properties: Sequence[Property]
+    db: duckdb.DuckDBPyConnection,
+    populations: Sequence[Population],
+    changed: set[str],
+    properties: Sequence[Property],
 ) -> None:
-    for (old,) in db.execute(
-        "SELECT view_name FROM duckdb_views WHERE schema_name = 'wide'"
-    ).fetchall():
-        if re.fullmatch(r"\w+", old):
+    """Rewrites the views of the changed populations, given all their properties."""
+    wanted = names(populations)
+    query = "SELECT view_name FROM duckdb_views WHERE schema_name = 'wide'"
+    for (old,) in db.execute(query).fetchall():
+        if re.fullmatch(r"\w+", old) and f'"{old}"' not in wanted.values():
             db.execute(f'DROP VIEW wide."{old}"')
-    for population_id, view in names(populations).items():
+    for population_id in changed & set(wanted):
+        view = wanted[population_id]
         own = [prop for prop in properties if prop.population_id == population_id]
         headers = _identifiers((prop.name for prop in own), taken={"entity", "part"})
         columns = "".join(

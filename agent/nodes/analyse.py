@@ -1,80 +1,38 @@
-"""Explore; if that is promising, register; then run the registered test on fresh entities."""
+"""Explore; if that is promising, register; then confirm, and check for artefacts."""
 
-from collections import Counter
+from armchair.memory.records import Design, Registration, Test
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 
-from armchair.memory.records import (
-    Cell,
-    Design,
-    Part,
-    Property,
-    Registration,
-    Test,
-    Unmeasurable,
-    stable_id,
-)
-from armchair.memory.store import Store
-from armchair.tools.stats.association import FEWEST_ROWS, Column, associate, explore
-
-from ..findings import PROMISING, describe_findings
-from ..samples import columns, entities_to_test, members
+from ..evidence.grading import PROMISING, publish
+from ..evidence.testing import latest_test, registration_for, run_test
+from ..planning.artefacts import check_for_artefacts
 from ..state import Context, State
+
+_ENTITIES_PER_CHECK = 3  # with fewer, the estimates add little to the checked rows
 
 
 async def analyse(state: State, context: Context) -> State:
     store, part = context.bench.store, state["part"] or "exploration"
-    design = store.get(Design, context.hypothesis(state).id)
-    test = store.find(Test, stable_id(design.id, part)) or _test(store, design, part)
+    design = store.get(Design, state["hypothesis_id"] or "")
+    test = latest_test(store, design.id, part) or run_test(store, design, part)
     store.add(test)
-    if part == "confirmation" or test.result.p >= PROMISING:
+    if part == "confirmation":
+        if test.result.p < FALSE_DISCOVERY_RATE:
+            await check_for_artefacts(context, design.id)
         return {**state, "part": None}
-
-    fresh = members(store, "confirmation", columns(store, design))
-    if len(fresh) < FEWEST_ROWS:
+    if not store.count(Registration, id=design.id) and not _register(context, state, design, test):
         return {**state, "part": None}
-    store.add(
-        Registration(
-            id=design.id,
-            method=test.result.method,
-            direction=test.result.direction,
-            levels=test.result.levels,
-            entity_ids=[entity.id for entity in fresh],
-        )
-    )
-    context.on_finding(describe_findings(store)[design.id])
+    context.on_finding(*publish(store, design.id))
     return {**state, "part": "confirmation"}
 
 
-def _test(store: Store, design: Design, part: Part) -> Test:
-    entities = entities_to_test(store, design, part)
-    props = columns(store, design)
-    cells = [store.cells(prop, entities) for prop in props]
-    for prop, column in zip(props, cells, strict=True):
-        _require_answers(prop, list(column.values()))
-    known = [
-        {id: c.measurement for id, c in col.items() if c.measurement is not None} for col in cells
-    ]
-    complete = [entity.id for entity in entities if all(entity.id in column for column in known)]
-    x, y = (
-        Column(prop.label, prop.kind, [column[id] for id in complete])
-        for prop, column in zip(props, known, strict=True)
-    )
-    if part == "exploration":
-        result = explore(x, y, design.direction)
-    else:
-        registered = store.get(Registration, design.id)
-        result = associate(x, y, registered.direction, registered.levels)
-    return Test(
-        id=stable_id(design.id, part),
-        hypothesis_id=design.id,
-        part=part,
-        cell_ids=[cell.id for column in cells for cell in column.values()],
-        entities=len(entities),
-        result=result,
-    )
-
-
-def _require_answers(prop: Property, cells: list[Cell]) -> None:
-    missing = Counter(cell.state for cell in cells if cell.measurement is None)
-    if missing.total() * 2 > len(cells):
-        counts = ", ".join(f"{count} {state}" for state, count in missing.most_common())
-        raise Unmeasurable(f"Most of the {len(cells)} cells of {prop.label} are missing: {counts}.")
+def _register(context: Context, state: State, design: Design, test: Test) -> bool:
+    if test.result.p >= PROMISING:
+        return False
+    bench, population_id = context.bench, context.hypothesis(state).population_id
+    earlier = context.earlier_tests(population_id, design.exposure_id, design.outcome_id)
+    used = {id for each in bench.store.all(Registration, id=earlier) for id in each.entity_ids}
+    fewest = _ENTITIES_PER_CHECK * bench.settings.check_limit if bench.sources else 0
+    if registration := registration_for(bench.store, design, test, used, fewest):
+        bench.store.add(registration)
+    return registration is not None

@@ -1,46 +1,56 @@
 """Turn a hypothesis into two columns and a direction, and pilot the columns."""
 
-from armchair.memory.records import Design, Hypothesis, Unmeasurable
+from armchair.memory.records import Design, Fact, Hypothesis, Population, Unmeasurable
 
+from ..evidence.samples import has_group
 from ..planning.claims import split_claim, states_a_direction
-from ..planning.measures import Measure, choose_measure, measure_the_same
-from ..samples import draw_population, has_group
+from ..planning.facts import fact_of
+from ..planning.measures import Measure, choose_measure, measure_fact, same_as
+from ..planning.populations import draw_population
 from ..state import Context, State
 
 
 async def design(state: State, context: Context) -> State:
-    store, hypothesis = context.bench.store, context.hypothesis(state)
-    if store.find(Design, hypothesis.id) is None:
-        store.add(await _plan(context, hypothesis))
-    await draw_population(context)
+    hypothesis = context.hypothesis(state)
+    population = context.population(hypothesis.population_id)
+    if not context.bench.store.count(Design, id=hypothesis.id):
+        context.adopt(await _plan(context, population, hypothesis))
+    await draw_population(context, population)
     return {**state, "part": "exploration"}
 
 
-async def _plan(context: Context, hypothesis: Hypothesis) -> Design:
-    bench = context.bench
-    if not hypothesis.phrases:
-        phrases = await split_claim(bench, context.population, hypothesis.claim)
-        hypothesis = bench.store.update(hypothesis, phrases=phrases)
-    first, second = hypothesis.phrases
-    exposure = await choose_measure(context, first, enrich=True)
-    outcome = await choose_measure(
-        context, second, enrich=not has_group(bench.store, exposure.prop)
-    )
-    if await measure_the_same(bench, exposure.prop, outcome.prop):
+async def _plan(context: Context, population: Population, hypothesis: Hypothesis) -> Design:
+    exposure, outcome = await _measures(context, population, hypothesis)
+    if await same_as(context, exposure.prop, [outcome.prop]):
         raise Unmeasurable(f"Both sides measure one thing: {exposure.prop.label}.")
-    _refuse_repeat(context, hypothesis, exposure, outcome)
-    directed = states_a_direction(hypothesis.claim) or context.question != hypothesis.claim
+    # Each pair of columns counts once in the false-discovery budget.
+    if earlier := context.designed.get(frozenset((exposure.prop.id, outcome.prop.id))):
+        raise Unmeasurable(f"It comes down to the same two columns as {earlier[0]}.")
+    directed = hypothesis.fact_ids or states_a_direction(hypothesis.claim)
     return Design(
         id=hypothesis.id,
         exposure_id=exposure.prop.id,
         outcome_id=outcome.prop.id,
-        direction=exposure.pole * outcome.pole if directed else 0,
+        direction=hypothesis.sign * exposure.pole * outcome.pole if directed else 0,
     )
 
 
-def _refuse_repeat(context: Context, hypothesis: Hypothesis, *measures: Measure) -> None:
-    """Each pair of columns counts once in the false-discovery budget."""
-    pair = {measure.prop.id for measure in measures}
-    for other in context.bench.store.all(Design):
-        if {other.exposure_id, other.outcome_id} == pair:
-            raise Unmeasurable(f"It comes down to the same two columns as {other.id}.")
+async def _measures(
+    context: Context, population: Population, hypothesis: Hypothesis
+) -> tuple[Measure, Measure]:
+    store = context.bench.store
+    if hypothesis.fact_ids:
+        cause, effect = store.each(Fact, hypothesis.fact_ids)
+        exposure = await measure_fact(context, cause, enrich=True)
+        return exposure, await measure_fact(
+            context, effect, enrich=not has_group(store, exposure.prop)
+        )
+    phrases = hypothesis.phrases or await split_claim(context.bench, population, hypothesis.claim)
+    store.update(hypothesis, phrases=phrases)
+    exposure = await choose_measure(context, population, phrases[0], True)
+    fact_of(store, exposure.prop)
+    outcome = await choose_measure(
+        context, population, phrases[1], not has_group(store, exposure.prop)
+    )
+    fact_of(store, outcome.prop)
+    return exposure, outcome

@@ -1,25 +1,33 @@
-"""Take the next queued hypothesis, or think of a new one."""
+"""Take the next queued hypothesis, or have the policy choose a step that makes one."""
 
-from armchair.memory.records import Hypothesis, Unmeasurable
+from armchair.memory.records import Command, Hypothesis, Opening, Property, Unmeasurable
 
 from ..planning.claims import is_a_claim, prior_belief
-from ..planning.ideas import new_idea, phrase_claim
-from ..planning.scope import read_scope
-from ..samples import draw_population
-from ..state import Context, State
+from ..planning.facts import fact_of
+from ..planning.populations import draw_population, read_scope
+from ..search.policy import Policy
+from ..search.pursuit import pursue
+from ..state import POPULATION_ID, Context, State
+
+_SIBLINGS = 0.7  # once one follow-up of a finding is taken, the rest promise less
 
 
 async def propose(state: State, context: Context) -> State:
     bench = context.bench
-    async with context.locks["proposing"]:
-        if context.open_ended and context.population.supplied:
-            await draw_population(context)  # refuses too short a table before any call
-        if not context.population.singular:
-            await read_scope(context)
-        hypothesis = _waiting(context) or await _invent(context)
-        if hypothesis is None:
+    async with context.locks["beginning"]:
+        if not context.begun:
+            await _begin(context)
+    while (hypothesis := _waiting(context)) is None:
+        await bench.budget.proceed()
+        if opening := Policy(context).choose():
+            await _take(context, opening)
+        elif context.held:  # what another worker is doing may open something
+            context.changed.clear()
+            await context.changed.wait()
+        else:
+            context.changed.set()
             return {"hypothesis_id": None, "part": None}
-        context.held.add(hypothesis.id)
+    context.held.add(hypothesis.id)
     prior = hypothesis.prior
     if hypothesis.state == "queued" and context.open_ended:
         prior = await prior_belief(bench, hypothesis.claim)
@@ -29,21 +37,51 @@ async def propose(state: State, context: Context) -> State:
     return {"hypothesis_id": hypothesis.id, "part": None}
 
 
+async def _begin(context: Context) -> None:
+    store = context.bench.store
+    first = context.population(POPULATION_ID)
+    if context.open_ended and first.supplied:
+        await draw_population(context, first)  # refuses too short a table before any call
+    if context.home is None:
+        await read_scope(context)
+    assert context.home is not None
+    if context.open_ended:
+        designed = {id for pair in context.designed for id in pair}
+        for prop in store.all(Property):
+            if prop.supplied or prop.id in designed:
+                fact_of(store, prop)
+    if store.count(Hypothesis) == context.pace.inherited and (
+        is_a_claim(context.question) or not context.open_ended
+    ):
+        context.enqueue(claim=context.question, population_id=context.home.id)
+    context.begun = True
+
+
 def _waiting(context: Context) -> Hypothesis | None:
     """The oldest that no worker holds, which includes any that a killed run left active."""
-    unfinished = context.bench.store.all(Hypothesis, state=["active", "queued"])
-    return next((h for h in unfinished if h.id not in context.held), None)
+    store = context.bench.store
+    unfinished = (id for (id,) in store.fields(Hypothesis, "id", state=["active", "queued"]))
+    return next((store.get(Hypothesis, id) for id in unfinished if id not in context.held), None)
 
 
-async def _invent(context: Context) -> Hypothesis | None:
-    if not context.has_room() or context.out_of_ideas:
-        return None
-    if not context.bench.store.all(Hypothesis) and is_a_claim(context.question):
-        return context.enqueue(context.question, [])
+async def _take(context: Context, opening: Opening) -> None:
+    store = context.bench.store
+    context.held.add(opening.id)
+    context.planning += 1
     try:
-        phrases = await new_idea(context)
+        response, worked = await pursue(context, opening), True
     except Unmeasurable as reason:
-        context.bench.reporter.note(str(reason))
-        context.out_of_ideas = True
-        return None
-    return context.enqueue(phrase_claim(context.population, phrases), phrases)
+        response, worked = str(reason), False
+    finally:
+        context.planning -= 1
+        context.held.discard(opening.id)
+        context.changed.set()
+    context.pace.record(opening.id, worked=worked)
+    with store.transaction():
+        store.update(opening, state="taken" if worked else "closed")
+        if opening.command_id:
+            command = store.get(Command, opening.command_id)
+            store.update(command, state="taken up" if worked else "failed", response=response)
+        elif opening.parent:
+            for sibling in store.all(Opening, parent=opening.parent, state="open", command_id=None):
+                store.update(sibling, promise=sibling.promise * _SIBLINGS)

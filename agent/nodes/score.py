@@ -1,23 +1,17 @@
-"""Store the parts of a finding's rank."""
+"""Store the parts of a finding's rank, and grade it."""
 
-from armchair.memory.records import Score, Test
-from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
+from armchair.memory.records import Design, Test
 
-from ..findings import describe_findings
+from ..evidence.grading import publish
+from ..search.interest import interest
 from ..state import Context, State
 
 
 async def score(state: State, context: Context) -> State:
     store, hypothesis = context.bench.store, context.hypothesis(state)
-    size = surprise = 0.0
-    if tests := store.all(Test, hypothesis_id=hypothesis.id):
-        result = tests[-1].result
-        low, high = result.interval
-        size = max(low, -high, 0)  # what the interval guarantees, so noise earns nothing
-        if hypothesis.prior is not None:
-            supported = result.p < FALSE_DISCOVERY_RATE
-            precision = max(1 - (high - low), 0)
-            surprise = 1 - hypothesis.prior if supported else hypothesis.prior * precision
-    store.add(Score(id=hypothesis.id, size=size, surprise=surprise))
-    context.on_finding(describe_findings(store)[hypothesis.id])
+    for last in store.top(Test, "seq", 1, hypothesis_id=hypothesis.id):
+        design = store.get(Design, hypothesis.id)
+        store.add(interest(context, design, hypothesis.claim, last.result.effect))
+    context.note_progress()
+    context.on_finding(*publish(store, hypothesis.id))
     return state

@@ -1,1 +1,5 @@
 """Small, typed, validated steps that turn words into a testable design."""
+
+from pathlib import Path
+
+PROMPTS = Path(__file__).parent.parent / "prompts"

@@ -5,9 +5,10 @@ import re
 from armchair.memory.records import Population
 from armchair.tools.model.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render
+from armchair.tools.words import stems, words
 
 from ..wiring import Workbench
-from .steps import PROMPTS, stems, words
+from . import PROMPTS
 
 _NEGATIONS = {"not", "no", "never", "less", "fewer", "without"}
 _UNDIRECTED = re.compile(
@@ -54,7 +55,5 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
 
 async def prior_belief(bench: Workbench, claim: str) -> float | None:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    (chance,) = await bench.estimator.chances(
-        [claim], render(PROMPTS / "prior.jinja"), "plausible", unlean=True
-    )
+    (chance,) = await bench.estimator.chances([claim], render(PROMPTS / "prior.jinja"), "plausible")
     return None if chance is None else 0.1 + 0.8 * chance

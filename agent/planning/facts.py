@@ -1,20 +1,34 @@
-"""The measurable facts about a class, from which hypotheses are built."""
+"""The measurable facts about a class, from which hypotheses are built. Each is stored once."""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
-from armchair.memory.records import Property, Unmeasurable
+from armchair.memory.records import (
+    HELD,
+    Command,
+    Fact,
+    Finding,
+    Population,
+    Property,
+    Unmeasurable,
+    stable_id,
+)
+from armchair.memory.store import Store
 from armchair.tools.model.steps import Objection, Reply, ask_step
+from armchair.tools.words import words
 
 from ..state import Context
-from .steps import PROMPTS, stems
+from . import PROMPTS
+from .privacy import is_sensitive
 
-_COLUMNS_OFFERED = 40
-_FEWEST = 3
-_TEMPERATURE = 0.7
+_NAMED_IN_PROMPT = 14
+_REMEMBERED = 3  # findings, and notes, in a prompt
+_LONGEST_NOTE = 300
+_TEMPERATURE = 0.8
 _WITH_UNIT = re.compile(r"(.+?) \(([^()]+)\)")
-_NO_UNIT = re.compile(r"type|categor|kind|text|name|descri|list|genre|language", re.IGNORECASE)
+_NO_UNIT = re.compile(
+    r"type|categor|kind|text|name|descri|list|genre|language|countr|date", re.IGNORECASE
+)
 _PLURAL_VERBS = {
     "is": ("are", "are not"),
     "was": ("were", "were not"),
@@ -24,60 +38,103 @@ _PLURAL_VERBS = {
 }
 
 
-@dataclass(frozen=True)
-class Fact:
-    name: str
-    yes_no: bool
-
-    def phrase(self, *, high: bool) -> str:
-        """As one side of a claim about the class."""
-        if not self.yes_no:
-            return f"have a {'higher' if high else 'lower'} {self.name}"
-        verb, _, rest = self.name.partition(" ")
-        if verb in _PLURAL_VERBS:
-            return f"{_PLURAL_VERBS[verb][not high]} {rest}"
-        return f'{"count" if high else "do not count"} as "{self.name}"'
-
-
 class Facts(Reply):
     facts: list[str]
 
-    def measurable(self) -> list[Fact]:
-        found: dict[frozenset[str], Fact] = {}
-        for match in filter(None, map(_WITH_UNIT.fullmatch, self.facts)):
-            name, unit = match.groups()
-            if name[1:].islower():
-                name = name.lower()
-            if not _NO_UNIT.search(unit):
-                found.setdefault(frozenset(stems(name)), Fact(name, unit.casefold() == "yes/no"))
-        return list(found.values())
+
+def phrase(fact: Fact, *, high: bool) -> str:
+    """As one side of a claim about the class."""
+    if not fact.yes_no:
+        return f"have a {'higher' if high else 'lower'} {fact.name}"
+    verb, _, rest = fact.name.partition(" ")
+    if verb in _PLURAL_VERBS:
+        return f"{_PLURAL_VERBS[verb][not high]} {rest}"
+    return f'{"count" if high else "do not count"} as "{fact.name}"'
 
 
-async def known_facts(context: Context, turn: int) -> list[Fact]:
-    """The user's columns, the first list and this turn's. The journal remembers the lists."""
-    supplied = context.bench.store.all(Property, supplied=True)[:_COLUMNS_OFFERED]
-    facts = await _listed(context, [], 0)
-    if turn:
-        with suppress(Unmeasurable):
-            facts += await _listed(context, facts, turn)
-    facts = [Fact(prop.label, prop.kind == "binary") for prop in supplied] + facts
-    return list({fact.name.casefold(): fact for fact in facts}.values())
+def parse_fact(text: str) -> tuple[str, bool] | None:
+    """The name in "height (metres)", and whether it is a yes or no. None if it is no quantity."""
+    match = _WITH_UNIT.fullmatch(text)
+    if match is None or _NO_UNIT.match(match[2]) or not 1 <= len(words(match[1])) <= 8:
+        return None
+    name = " ".join(word.lower() if word[1:].islower() else word for word in match[1].split())
+    return name, match[2].casefold() == "yes/no"
 
 
-async def _listed(context: Context, known: list[Fact], turn: int) -> list[Fact]:
+def fact_of(store: Store, prop: Property) -> Fact:
+    """The fact behind a column, which is made if the column came from a person."""
+    if known := store.all(Fact, property_id=prop.id):
+        return known[0]
+    fact = Fact(
+        id=stable_id("fact", prop.id),
+        population_id=prop.population_id,
+        name=prop.label,
+        yes_no=prop.kind == "binary",
+        property_id=prop.id,
+        pole=0 if prop.kind == "category" else 1,
+        state="listed" if prop.question else "paid",
+    )
+    store.add(fact)
+    return fact
+
+
+async def remember(
+    context: Context, population: Population, name: str, yes_no: bool = False
+) -> Fact:
+    """The stored fact that means the same, or else a new one."""
+    bench = context.bench
+    async with context.locks[f"facts of {population.id}"]:
+        known = bench.store.fields(Fact, "id", "name", population_id=population.id)
+        if context.strategy.recognises:
+            same = await bench.synonyms.find(name, [other for _, other in known])
+            if same is not None:
+                return bench.store.get(Fact, known[same][0])
+        private = population.realm == "people" and await is_sensitive(bench, name)
+        fact = Fact(
+            id=stable_id(population.id, words(name)),
+            population_id=population.id,
+            name=name,
+            yes_no=yes_no,
+            state="unusable" if private else "listed",
+        )
+        bench.store.add(fact)
+        return bench.store.get(Fact, fact.id)
+
+
+def briefing(store: Store) -> dict[str, list[str]]:
+    """What a proposer is told of the run. It is bounded, and holds no cell."""
+    best = store.top(Finding, "score", _REMEMBERED, grade=list(HELD), verdict=["", "accepted"])
+    notes = store.top(Command, "seq", _REMEMBERED, action="note")
+    rejected = store.top(Finding, "seq", _REMEMBERED, verdict="rejected")
+    return {
+        "found": [finding.claim for finding in best],
+        "notes": [note.text[:_LONGEST_NOTE] for note in notes],
+        "rejected": [finding.claim for finding in rejected],
+    }
+
+
+async def list_more(context: Context, population: Population, seed: int) -> None:
     def check(reply: Facts) -> None:
-        if len(reply.measurable()) < _FEWEST:
+        if not any(map(parse_fact, reply.facts)):
             raise Objection("Each must be a number, with its unit in brackets.")
 
-    names = [fact.name for fact in known]
-    reply = await ask_step(
-        context.bench.planner,
-        PROMPTS / "facts.jinja",
-        Facts,
-        {"population": context.population, "question": context.question, "known": names},
-        check=check,
-        temperature=_TEMPERATURE if turn else 0,
-        seed=context.bench.settings.seed * 1000 + turn,
-        max_tokens=160,
-    )
-    return reply.measurable()
+    store = context.bench.store
+    known = store.top(Fact, "seq", _NAMED_IN_PROMPT, population_id=population.id)
+    with suppress(Unmeasurable):
+        reply = await ask_step(
+            context.bench.planner,
+            PROMPTS / "facts.jinja",
+            Facts,
+            {
+                "population": population,
+                "question": context.question,
+                "known": [fact.name for fact in reversed(known)],
+                **briefing(store),
+            },
+            check=check,
+            temperature=_TEMPERATURE if known or seed % 50 else 0,
+            seed=seed,
+            max_tokens=160,
+        )
+        for name, yes_no in filter(None, map(parse_fact, reply.facts[:12])):
+            await remember(context, population, name, yes_no)

@@ -1,69 +1,154 @@
-"""New hypotheses. A proposer sees earlier claims, and never a cell.
+"""New hypotheses. A proposer sees claims, grades and notes, and never a confirmation cell.
 
 Asked for a hypothesis outright, a small model offers "are adapted to their environment", or copies
 its example. So it lists facts that can be measured, and then chooses two of them.
 """
 
+import random
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import create_model
 
-from armchair.memory.records import Hypothesis, Population, Unmeasurable
+from armchair.memory.records import Entity, Fact, Move, Population, Subgroup, Unmeasurable
 from armchair.tools.model.steps import Objection, Reply, ask_step
+from armchair.tools.words import stems
 
 from ..state import Context
-from .facts import Fact, known_facts
-from .steps import PROMPTS, stems
+from . import PROMPTS
+from .facts import briefing, list_more, parse_fact, phrase, remember
 
-_HYPOTHESES_PER_LIST = 6  # then new facts are asked for
-_LISTS_BEFORE_GIVING_UP = 4
-_TEMPERATURE = 0.3
+_OFFERED = 7
+_FEWEST_UNPAID = 3  # or else more are listed
+_TEMPERATURE = 0.4
 
-Pairs = list[set[Fact | None]]  # those tested so far
-
-
-def phrase_claim(population: Population, phrases: list[str]) -> str:
-    """The claim is built from the phrases that get measured, so the two cannot disagree."""
-    name = population.name[0].upper() + population.name[1:]
-    return f"{name} {'who' if population.realm == 'people' else 'that'} {' '.join(phrases)}"
+Idea = tuple[Fact, Fact, int]  # the cause, the outcome, and the sign between them
 
 
-async def new_idea(context: Context) -> list[str]:
-    """The exposure is one of the facts tried least, which keeps a run moving on."""
-    facts, pairs = await _facts_and_tested_pairs(context)
-    uses = {fact: sum(fact in pair for pair in pairs) for fact in facts}
-    open_facts = _open(facts, pairs)
-    if not open_facts:
-        raise Unmeasurable("Every pair of the facts that the model can name has been tested.")
-    fewest = min(uses[fact] for fact in open_facts)
-    causes = [fact for fact in open_facts if uses[fact] == fewest]
-    outcomes = [f for f in facts if any(_is_new(cause, f, pairs) for cause in causes)]
-    try:
-        cause, outcome, positive = await _ask(context, causes, outcomes, pairs)
-    except Unmeasurable:  # it keeps choosing a tested pair, so offer none
-        outcomes = [fact for fact in facts if _is_new(causes[0], fact, pairs)]
-        cause, outcome, positive = await _ask(context, causes[:1], outcomes, pairs)
-    return [cause.phrase(high=True), outcome.phrase(high=positive)]
+class Lead(Reply):
+    fact: str
+    correlation: Literal["positive", "negative"]
 
 
-async def rival_idea(context: Context, parent: Hypothesis) -> list[str]:
-    """Another exposure for the parent's outcome, whose cells are already paid for."""
-    facts, pairs = await _facts_and_tested_pairs(context)
-    phrase = parent.phrases[1]
-    outcome = _closest(phrase, facts) or Fact(phrase, yes_no=True)
-    used = _closest(parent.phrases[0], facts)
-    causes = [fact for fact in facts if fact != used and _is_new(fact, outcome, pairs)]
+def phrase_claim(
+    population: Population,
+    cause: Fact,
+    outcome: Fact,
+    sign: int,
+    subgroup: Subgroup | None = None,
+    curved: bool = False,
+) -> str:
+    """The claim is built from the facts that get measured, so the two cannot disagree."""
+    subject = population.name[0].upper() + population.name[1:]
+    if subgroup:
+        subject = f"Among {population.name} {subgroup.description}, those"
+    condition = f"{'who' if population.realm == 'people' else 'that'} {phrase(cause, high=True)}"
+    if curved:
+        condition = f"with a very high or very low {cause.name}"
+    return f"{subject} {condition} {phrase(outcome, high=sign > 0)}"
+
+
+async def with_a_new_fact(
+    context: Context, population: Population, seed: int, outcome: Fact | None = None
+) -> Idea:
+    """One side is a column in hand where there is one, so that only the other is paid for."""
+    store = context.bench.store
+    if len(_unpaid(context, population)) < _FEWEST_UNPAID:
+        await list_more(context, population, seed)
+    unpaid = _unpaid(context, population)[:_OFFERED]
+    paid = store.all(Fact, population_id=population.id, state="paid")
+    first = context.pace.done == context.pace.inherited
+    outcomes = (
+        [outcome] if outcome else _to_offer(context, paid, seed) + (unpaid if len(paid) < 2 else [])
+    )
+    causes = unpaid + (_to_offer(context, paid, seed) if first else [])
+    return await _choose(
+        context, population, causes, outcomes + (unpaid if first and len(paid) > 1 else []), seed
+    )
+
+
+async def among_paid(context: Context, population: Population, seed: int) -> Idea:
+    facts = context.explored(population.id).facts
+    for outcome in random.Random(seed).sample(facts, len(facts)):
+        causes = [
+            fact
+            for fact in facts
+            if _is_new(context, fact, outcome)
+            and not context.earlier_tests(
+                population.id, fact.property_id or "", outcome.property_id or ""
+            )
+            and outcome.property_id
+            not in context.explored(population.id).twins(fact.property_id or "")
+        ]
+        if causes:
+            return await _choose(
+                context, population, _to_offer(context, causes, seed), [outcome], seed
+            )
+    raise Unmeasurable("Every pair of the columns in hand has been tested.")
+
+
+async def lead(
+    context: Context,
+    population: Population,
+    move: Move,
+    claim: str,
+    cause: Fact,
+    outcome: Fact,
+    exceptions: Sequence[Entity],
+    seed: int,
+) -> tuple[Fact, int]:
+    """One further fact that bears on a finding, and the sign expected of it."""
+
+    def check(reply: Lead) -> None:
+        parsed = parse_fact(reply.fact)
+        if parsed is None:
+            raise Objection("It must be a number, with its unit in brackets.")
+        if stems(parsed[0]) in (stems(cause.name), stems(outcome.name)):
+            raise Objection("It must be a third fact, and not one of those two.")
+
+    variables = {"population": population, "move": move, "claim": claim, "cause": cause.name}
+    variables |= {"outcome": outcome.name, "exceptions": [entity.name for entity in exceptions]}
+    reply = await ask_step(
+        context.bench.planner,
+        PROMPTS / "lead.jinja",
+        Lead,
+        variables,
+        check=check,
+        temperature=_TEMPERATURE,
+        seed=seed,
+    )
+    fact = await remember(context, population, *(parse_fact(reply.fact) or ("", False)))
+    if fact.id in (cause.id, outcome.id) or fact.state == "unusable":
+        raise Unmeasurable(f"It named {fact.name}, which adds nothing.")
+    return fact, 1 if reply.correlation == "positive" else -1
+
+
+def _unpaid(context: Context, population: Population) -> list[Fact]:
+    """Those that no hypothesis has used, the latest first so that a new note counts soon."""
+    listed = context.bench.store.top(Fact, "seq", 50, population_id=population.id, state="listed")
+    used = {id for pair in context.tried for id in pair} if listed else set()
+    return [fact for fact in listed if fact.id not in used or fact.property_id]
+
+
+def _to_offer(context: Context, facts: Sequence[Fact], seed: int) -> list[Fact]:
+    """Some that are nearest the question, and the rest by chance."""
+    names = [fact.name for fact in facts]
+    near = context.bench.meaning.nearest(context.question, names, 3, -1)
+    others = random.Random(seed).sample(range(len(facts)), len(facts))
+    return [facts[index] for index in dict.fromkeys(near + others)][:_OFFERED]
+
+
+def _is_new(context: Context, first: Fact, second: Fact) -> bool:
+    return first.id != second.id and frozenset((first.id, second.id)) not in context.tried
+
+
+async def _choose(
+    context: Context, population: Population, causes: list[Fact], outcomes: list[Fact], seed: int
+) -> Idea:
+    causes = [c for c in causes if any(_is_new(context, c, outcome) for outcome in outcomes)]
+    outcomes = [o for o in outcomes if any(_is_new(context, cause, o) for cause in causes)]
     if not causes:
-        raise Unmeasurable("Every fact has been tried against its outcome.")
-    # The parent's own words are kept, so that they lead to the same column.
-    fixed = Fact(phrase, yes_no=True)
-    cause, _, positive = await _ask(context, causes, [fixed], pairs)
-    return [cause.phrase(high=positive), phrase]
-
-
-async def _ask(
-    context: Context, causes: list[Fact], outcomes: list[Fact], pairs: Pairs
-) -> tuple[Fact, Fact, bool]:
+        raise Unmeasurable("The model named nothing new to measure.")
     named = {fact.name: fact for fact in (*causes, *outcomes)}
     options = {"outcomes": [f.name for f in outcomes], "causes": [f.name for f in causes]}
     fields: dict[str, Any] = {
@@ -71,50 +156,19 @@ async def _ask(
         "cause": Literal[tuple(options["causes"])],
         "correlation": Literal["positive", "negative"],
     }
-    choice = create_model("Choice", __base__=Reply, **fields)
 
     def check(reply: Any) -> None:
-        if not _is_new(named[reply.cause], named[reply.outcome], pairs):
+        if not _is_new(context, named[reply.cause], named[reply.outcome]):
             raise Objection("Choose two different facts that have not been tested together.")
 
+    told = briefing(context.bench.store)
     reply: Any = await ask_step(
         context.bench.planner,
         PROMPTS / "hypothesis.jinja",
-        choice,
-        {"population": context.population, "question": context.question, **options},
+        create_model("Choice", __base__=Reply, **fields),
+        {"population": population, "question": context.question, **options, **told},
         check=check,
         temperature=_TEMPERATURE,
-        seed=context.bench.settings.seed * 1000 + len(pairs),
+        seed=seed,
     )
-    return named[reply.cause], named[reply.outcome], reply.correlation == "positive"
-
-
-async def _facts_and_tested_pairs(context: Context) -> tuple[list[Fact], Pairs]:
-    earlier = context.bench.store.all(Hypothesis)
-    unmeasurable = [p for h in earlier for p in h.phrases if f'"{p}"' in (h.failure or "")]
-    turn = len(earlier) // _HYPOTHESES_PER_LIST
-    for further in range(_LISTS_BEFORE_GIVING_UP):
-        facts = await known_facts(context, turn + further)
-        pairs = [{_closest(phrase, facts) for phrase in h.phrases} for h in earlier]
-        dead_ends = {_closest(phrase, facts) for phrase in unmeasurable}
-        facts = [fact for fact in facts if fact not in dead_ends]
-        if _open(facts, pairs):
-            break
-    return facts, pairs
-
-
-def _open(facts: list[Fact], pairs: Pairs) -> list[Fact]:
-    return [fact for fact in facts if any(_is_new(fact, other, pairs) for other in facts)]
-
-
-def _closest(phrase: str, facts: list[Fact]) -> Fact | None:
-    """The fact that a phrase was built from, or for the user's own words the nearest one."""
-    for fact in facts:
-        if phrase in (fact.phrase(high=True), fact.phrase(high=False)):
-            return fact
-    related = [fact for fact in facts if stems(fact.name) & stems(phrase)]
-    return max(related, key=lambda fact: len(stems(fact.name) & stems(phrase)), default=None)
-
-
-def _is_new(first: Fact, second: Fact, pairs: Pairs) -> bool:
-    return stems(first.name) != stems(second.name) and {first, second} not in pairs
+    return named[reply.cause], named[reply.outcome], 1 if reply.correlation == "positive" else -1

@@ -6,9 +6,11 @@ from datetime import date
 from armchair.memory.records import Kind, Population, Property
 from armchair.tools.model.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render_blocks
+from armchair.tools.words import words
 
 from ..wiring import Workbench
-from .steps import PROMPTS, words
+from . import PROMPTS
+from .privacy import names_a_private_trait
 
 _YES_NO_OPENINGS = {"is", "was", "are", "were", "does", "did", "do", "has", "have", "had", "can"}
 _KINDS: dict[str, Kind] = {"yes/no": "binary", "rating": "ordinal"}
@@ -42,7 +44,10 @@ async def write_property(
         draft.question = re.sub(r" has (this [\w ]+?) been ", r" was \1 ", draft.question)
     parts = render_blocks(PROMPTS / "property_parts.jinja", question=draft.question)
     low, high = _bounds(draft, population)
-    about_death = population.realm == "people" and _DEATH.search(draft.question.casefold())
+    asked = f"{draft.name} {draft.question}".casefold()
+    only_the_dead = population.realm == "people" and (
+        _DEATH.search(asked) or names_a_private_trait(asked)
+    )
     return Property.define(
         population.id,
         name="_".join(re.findall(r"\w+", draft.name)),
@@ -51,8 +56,8 @@ async def write_property(
         unit=draft.unit if draft.kind == "number" else "",
         min=low,
         max=high,
-        # A model asked for a living person's age at death makes one up.
-        requires=parts["has_died"] if about_death else "",
+        # A model would make up a living person's age at death, or their health.
+        requires=parts["has_died"] if only_the_dead else "",
     )
 
 

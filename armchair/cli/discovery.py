@@ -7,6 +7,8 @@ from typer import Argument, Option
 from . import options as shared
 from .options import app, with_settings
 
+_FINDINGS_AT_THE_END = 10
+
 
 @app.command(epilog='Example: armchair run "What makes some mammals live so long?" --hypotheses 3')
 @with_settings("hypotheses", "hours", *shared.STUDY)
@@ -18,13 +20,16 @@ def run(
     context: shared.Context = None,
     fill: shared.Fill = None,
     run: shared.NewRun = None,
+    from_run: shared.From = None,
     as_json: shared.Json = False,
     quiet: shared.Quiet = False,
     **options: Any,
 ) -> None:
     """Propose, test and follow up hypotheses about a question."""
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
-    _follow("run", question, as_json, quiet, fill=fill, run=run, **inputs, **options)
+    _follow(
+        "run", question, as_json, quiet, fill=fill, run=run, from_run=from_run, **inputs, **options
+    )
 
 
 @app.command(epilog='Example: armchair test "Heavier mammals live longer"')
@@ -39,12 +44,19 @@ def test(
         str | None,
         Option(metavar="SIGN", help="positive or negative. [default: as exploration finds]"),
     ] = None,
+    covariate: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A column to allow for.")
+    ] = None,
+    subgroup: Annotated[
+        str | None, Option(metavar="CONDITION", help="Only these: region=West, or age>40.")
+    ] = None,
     data: shared.Data = None,
     entities: shared.Entities = None,
     properties: shared.Properties = None,
     fill: shared.Fill = None,
     context: shared.Context = None,
     run: shared.NewRun = None,
+    from_run: shared.From = None,
     as_json: shared.Json = False,
     quiet: shared.Quiet = False,
     **options: Any,
@@ -52,11 +64,23 @@ def test(
     """Take one hypothesis to one graded finding."""
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
     design = {"exposure": exposure, "outcome": outcome, "direction": direction}
-    _follow("test", hypothesis, as_json, quiet, fill=fill, run=run, **inputs, **design, **options)
+    options |= {"covariates": covariate, "subgroup": subgroup}
+    _follow(
+        "test",
+        hypothesis,
+        as_json,
+        quiet,
+        fill=fill,
+        run=run,
+        from_run=from_run,
+        **inputs,
+        **design,
+        **options,
+    )
 
 
 @app.command(epilog="Example: armchair resume runs/mammals --hypotheses 20")
-@with_settings("hypotheses", "hours", *shared.ENDPOINT, "model", "planner_model")
+@with_settings("hypotheses", "hours", *shared.ENDPOINT, *shared.CHECKS, "model", "planner_model")
 def resume(
     run: shared.RunPath, as_json: shared.Json = False, quiet: shared.Quiet = False, **options: Any
 ) -> None:
@@ -80,4 +104,4 @@ def _follow(command: str, subject: Any, as_json: bool, quiet: bool, **arguments:
     if result.status.command == "table" and not as_json:
         say_status(result.status)
     else:
-        say_findings(result, as_json)
+        say_findings(result, as_json, most=_FINDINGS_AT_THE_END)

@@ -42,7 +42,12 @@ Fill = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Estimate the empty cells of this column.")
 ]
 
-_SETTINGS: dict[str, tuple[type, str, str]] = {
+From = Annotated[
+    Path | None,
+    Option("--from", metavar="RUN", help="Start from an earlier run's tables and findings."),
+]
+
+_SETTINGS: dict[str, tuple[Any, str, str]] = {
     "model": (str, "MODEL", "local, PROVIDER/NAME, or any name with --base-url. [default: local]"),
     "base_url": (str, "URL", "An OpenAI-protocol endpoint. Its key is ARMCHAIR_API_KEY."),
     "planner_model": (str, "MODEL", "Another model for planning and naming entities."),
@@ -57,10 +62,13 @@ _SETTINGS: dict[str, tuple[type, str, str]] = {
     "sample_size": (int, "N", "Entities for the model to name. [default: 100]"),
     "hypotheses": (int, "N", "Stop after this many. [default: 8, unless --hours is given]"),
     "hours": (float, "H", "Stop after this long."),
+    "check": (list[str], "SOURCE", "Check cells against tavily, a folder of documents or a table."),
+    "check_limit": (int, "N", "Entities to check for each finding. [default: 60]"),
 }
 ENDPOINT = ("base_url", "price", "cost_limit", "call_limit", "concurrency", "timeout")
 CELLS = ("model", *ENDPOINT, "seed", "repeats", "recheck")
-STUDY = (*CELLS, "planner_model", "sample_size")
+CHECKS = ("check", "check_limit")
+STUDY = (*CELLS, "planner_model", "sample_size", *CHECKS)
 
 
 def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -10,16 +10,24 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from armchair.agent.findings import Finding
-from armchair.agent.queries import FindingInFull, Status
-from armchair.agent.wording import amount
-from armchair.memory.records import Cell, Property
+from armchair.agent.evidence.wording import amount
+from armchair.agent.review.digest import Digest
+from armchair.agent.review.queries import FindingInFull, Status
+from armchair.agent.review.story import cell_text, evidence_steps, heading, sampling_sentence
+from armchair.memory.records import Command, Finding
 from armchair.results import Run
 from armchair.tools.model.budget import describe_spend
 
 from .terminal import console, printable
 
-_COLOURS = {"replicated": "green", "lead": "yellow", "not_found": "cyan", "unmeasurable": "magenta"}
+_COLOURS = {
+    "checked": "bright_green",
+    "artefact": "red",
+    "replicated": "green",
+    "lead": "yellow",
+    "not_found": "cyan",
+    "unmeasurable": "magenta",
+}
 
 
 def say(*lines: str | Text) -> None:
@@ -42,38 +50,60 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def finding_text(finding: Finding, rank: int | None = None) -> Text:
     follows = f" Follows {finding.parent}: {finding.relation}." if finding.parent else ""
+    verdict = f" You {finding.verdict} it." if finding.verdict else ""
+    small_print = [finding.basis + follows + verdict, f"Rank: {finding.why}" if rank else ""]
     return Text.assemble(
         f"{rank}. " if rank else "",
         (f"[{finding.grade}]", f"bold {_COLOURS[finding.grade]}"),
         (f" {printable(finding.claim)}", "bold"),
-        f" ({finding.id})\n   {printable(finding.summary)}",
-        (
-            f"\n   {printable(finding.basis + follows).strip()}"
-            if finding.basis or follows
-            else "",
-            "dim",
-        ),
+        f" ({finding.id})",
+        *(f"\n   {printable(line)}" for line in (finding.summary, *finding.notes)),
+        *((f"\n   {printable(line).strip()}", "dim") for line in small_print if line),
     )
 
 
-def say_findings(run: Run, as_json: bool) -> None:
+def command_text(command: Command) -> str:
+    said = " ".join(filter(None, [command.action, command.finding_id, command.text]))
+    return f"{command.id} [{command.state}] {said}" + (
+        f": {command.response}" if command.response else ""
+    )
+
+
+def say_digest(digest: Digest) -> None:
+    say(
+        f"{digest.tested:,} hypotheses tested, {digest.confirmations:,} on fresh entities too.",
+        "",
+    )
+    for title, items in digest.sections():
+        say(Text(title, "bold"))
+        for item in items:
+            say(
+                f"  [{item.finding.grade}] {item.finding.claim} ({item.finding.id})",
+                f"     {item.advice}",
+            )
+        say("")
+
+
+def say_findings(run: Run, as_json: bool, most: int | None = None) -> None:
+    """With `most`, only the best, and then the digest."""
     findings = run.ranked()
     if as_json:
-        say_json([finding.model_dump(exclude={"tests"}) for finding in findings])
+        say_json(findings)
         return
     status = run.status
     say(Text(printable(status.question), "bold"), "")
-    for rank, finding in enumerate(findings, 1):
+    for rank, finding in enumerate(findings[:most], 1):
         say(finding_text(finding, rank), "")
+    if most and status.command == "run" and findings:
+        say_digest(run.digest)
     if not findings:
         say("No findings.", "")
-    if status.state == "running":
+    if status.live:
         say("The run is live, so grades are provisional.")
     spend = describe_spend(status.spend, status.cost_limit, status.call_limit)
     say(
         f"{status.reason} {spend}.".strip(),
-        f"The run is in {run.path}. For one finding in full: "
-        f"armchair findings {shlex.quote(str(run.path))} {findings[0].id if findings else 'ID'}",
+        f"The run is in {run.path}. To review it: armchair view {shlex.quote(str(run.path))}",
     )
 
 
@@ -90,6 +120,7 @@ def say_status(status: Status) -> None:
         f"Cells:     {counts(status.cells)}",
         f"Findings:  {counts(status.grades)}",
         *(f"Testing:   {claim}" for claim in status.active),
+        *(f"Steering:  {command_text(command)}" for command in status.commands),
     )
 
 
@@ -106,60 +137,34 @@ def say_finding_in_full(finding: FindingInFull) -> None:
     for role, prop, cells in columns:
         states = Counter(cell.state if cell else "empty" for cell in cells)
         say(
-            f"{role}: {_heading(prop)}. {prop.question or 'From your table.'}",
+            f"{role}: {heading(prop)}. {prop.question or 'From your table.'}",
             f"   Cells: {', '.join(f'{n} {state}' for state, n in states.items()) or 'none'}.",
         )
     for sampling in finding.samplings:
-        how = (
-            "Being rare, these were drawn apart by the same plan" if sampling.group_id else "Drawn"
-        )
-        say(
-            f"{how}: {sampling.description}. The model gave {sampling.named} names, of which "
-            f"{sampling.repeats} were repeats and {len(sampling.rejected)} failed vetting.",
-            f"   Slices: {'; '.join(sampling.slices)}.",
-        )
-    for test in finding.tests:
-        result, (low, high) = test.result, test.result.interval
-        sign = "positive" if result.direction > 0 else "negative"
-        say(
-            f"{test.part.capitalize()}: {result.method}, r = {result.effect:.2f} "
-            f"({low:.2f} to {high:.2f}), {result.n} of {test.entities} "
-            f"entities, p = {result.p:.2g} for a {sign} effect."
-        )
-    if finding.q is not None:
-        say(f"Adjusted for all confirmations, p = {finding.q:.2g}. Artefact checks: none ran.")
+        say(sampling_sentence(sampling), f"   Slices: {'; '.join(sampling.slices)}.")
+    say(*(f"{step.title}: {step.text}" for step in evidence_steps(finding)))
     parts = ", ".join(f"{name} {part:.2f}" for name, part in finding.score_parts.items())
-    say(f"Score: {finding.score:.2f} ({parts or 'not tested'}).")
+    say(f"Score: {finding.score:.2f} ({parts or 'not tested'}). {finding.why}")
     if finding.follow_ups:
         say(f"Follow-ups: {', '.join(finding.follow_ups)}")
-    say("", "Values marked ~ are a model's estimates.")
+    say("", "Values marked ~ are a model's estimates, and those after = were checked.")
+    props = finding.exposure, finding.outcome
     say_table(
-        ["entity", "part", _heading(finding.exposure), _heading(finding.outcome)],
+        ["entity", "part", *map(heading, props)],
         (
             [
-                r.entity,
-                r.part,
-                _cell(r.exposure, finding.exposure),
-                _cell(r.outcome, finding.outcome),
+                row.entity,
+                row.part,
+                *(
+                    " = ".join(cell_text(each, prop) for each in (cell, check) if each)
+                    for cell, check, prop in zip(
+                        (row.exposure, row.outcome), row.checks, props, strict=True
+                    )
+                ),
             ]
-            for r in finding.rows
+            for row in finding.rows
         ),
     )
-
-
-def _heading(prop: Property) -> str:
-    return f"{prop.label} ({prop.unit})" if prop.unit else prop.label
-
-
-def _cell(cell: Cell | None, prop: Property) -> str:
-    if cell is None or cell.answer is None:
-        return cell.state if cell else ""
-    text = cell.label or amount(cell.value or 0, 6)
-    if prop.kind == "binary":
-        text = ("yes" if cell.value else "no") + (
-            f" ({cell.expected:.0%} yes)" if cell.expected is not None else ""
-        )
-    return f"~{text}" if cell.origin == "model" else text
 
 
 def _figure(value: Any) -> str:

@@ -32,3 +32,13 @@ def findings(
         say_findings(Run(run), as_json)
     else:
         (say_json if as_json else say_finding_in_full)(Run(run).finding(id))
+
+
+@app.command(epilog="Example: armchair digest runs/example")
+def digest(run: RunPath, as_json: Json = False) -> None:
+    """The best findings, what was ruled out, and what to do next."""
+    from armchair.results import Run
+
+    from .printing import say_digest, say_json
+
+    (say_json if as_json else say_digest)(Run(run).digest)

@@ -2,18 +2,40 @@
 
 from .base import Record, stable_id
 from .calls import Call, Spend, Token
-from .errors import ArmchairError, EndpointError, InputError, LimitReached, Unmeasurable
+from .errors import (
+    ArmchairError,
+    Conflict,
+    EndpointError,
+    InputError,
+    LimitReached,
+    SourceUnavailable,
+    Stopped,
+    Unmeasurable,
+)
+from .findings import HELD, Finding, Grade
 from .inquiry import (
     Association,
     Contrast,
     Design,
-    Grade,
     Hypothesis,
+    Origin,
     Registration,
     RunInfo,
     Score,
+    Sign,
+    Subgroup,
     Test,
 )
+from .scrutiny import (
+    ARTEFACT_CHECKS,
+    Challenge,
+    ChallengeKind,
+    CheckPlan,
+    ColumnError,
+    Grounding,
+    Lookup,
+)
+from .search import Action, Command, Fact, Move, Opening
 from .tables import (
     Cell,
     CellState,
@@ -25,36 +47,5 @@ from .tables import (
     Reading,
     Realm,
     Sampling,
+    standing,
 )
-
-__all__ = [
-    "ArmchairError",
-    "Association",
-    "Call",
-    "Cell",
-    "CellState",
-    "Contrast",
-    "Design",
-    "EndpointError",
-    "Entity",
-    "Grade",
-    "Hypothesis",
-    "InputError",
-    "Kind",
-    "LimitReached",
-    "Part",
-    "Population",
-    "Property",
-    "Reading",
-    "Realm",
-    "Record",
-    "Registration",
-    "RunInfo",
-    "Sampling",
-    "Score",
-    "Spend",
-    "Test",
-    "Token",
-    "Unmeasurable",
-    "stable_id",
-]

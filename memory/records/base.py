@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
+_ENCODER = json.JSONEncoder(sort_keys=True)
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -17,4 +19,4 @@ class Record(BaseModel):
 
 def stable_id(*parts: object) -> str:
     """The same parts give the same id, so a step that runs twice writes once."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()[:20]

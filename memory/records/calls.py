@@ -31,6 +31,7 @@ class Call(Record):
     cost: float = 0.0
     started: float = 0.0  # seconds since 1970
     seconds: float = 0.0
+    inherited: bool = False  # an earlier run paid for it
 
 
 class Spend(Record):

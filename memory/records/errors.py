@@ -9,6 +9,10 @@ class InputError(ArmchairError):
     """A question, option or file that cannot be used."""
 
 
+class Conflict(ArmchairError):
+    """What a person saw has changed since. Nothing is saved until they have seen it again."""
+
+
 class EndpointError(ArmchairError):
     """The model cannot be reached or will not serve. The run stops and can be resumed."""
 
@@ -17,5 +21,13 @@ class LimitReached(ArmchairError):
     """The next call could pass the cap. The run stops and can be resumed with a higher one."""
 
 
+class Stopped(LimitReached):
+    """A person stopped the run before its limits."""
+
+
 class Unmeasurable(ArmchairError):
     """One hypothesis cannot be tested. It is recorded with this reason and the run goes on."""
+
+
+class SourceUnavailable(ArmchairError):
+    """A source cannot be asked now. Its cells stay unchecked, and the run goes on."""

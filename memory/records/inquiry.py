@@ -5,7 +5,20 @@ from typing import Any, ClassVar, Literal
 from .base import Record
 from .tables import Part
 
-Grade = Literal["lead", "replicated", "not_found", "unmeasurable"]
+# Why a hypothesis was tried. The first four start a branch, and the rest follow a finding.
+Origin = Literal[
+    "asked",
+    "proposed",
+    "recombined",
+    "mined",
+    "reversal",
+    "rival",
+    "confounder",
+    "mechanism",
+    "exceptions",
+    "elsewhere",
+]
+Sign = Literal[-1, 0, 1]
 
 
 class RunInfo(Record):
@@ -19,8 +32,11 @@ class RunInfo(Record):
     cost_limit: float | None = None
     call_limit: int | None = None
     arguments: dict[str, Any] = {}  # what the command needs to be repeated
-    state: Literal["running", "finished", "stopped", "failed"] = "running"
+    state: Literal["running", "paused", "finished", "stopped", "failed"] = "running"
     reason: str = ""
+    population_id: str | None = "p1"  # the question's own; None until an inherited run reads it
+    inherited: int = 0  # hypotheses taken over from an earlier run
+    share_done: float = 1.0  # of the planned work, which sizes the false-discovery budget
 
 
 class Hypothesis(Record):
@@ -29,12 +45,30 @@ class Hypothesis(Record):
     id: str
     claim: str
     population_id: str
-    phrases: list[str] = []  # the claim's two sides, such as "are heavier" and "live longer"
+    origin: Origin = "asked"
+    phrases: list[str] = []  # a person's claim in two sides, such as "are heavier", "live longer"
+    fact_ids: list[str] = []  # or the two facts that it was built from
+    sign: Sign = 1  # how it says that those facts move together
     parent: str | None = None
     relation: str = ""  # how it follows from its parent
     prior: float | None = None  # the model's belief before any data
-    state: Literal["queued", "active", "done"] = "queued"
+    state: Literal["queued", "active", "done", "dropped"] = "queued"
     failure: str | None = None
+
+
+class Subgroup(Record):
+    """The entities with one level of a category, or on one side of a split."""
+
+    property_id: str
+    description: str
+    level: str | None = None
+    split: float = 0.5
+    above: bool = True
+
+    def holds(self, value: float | str) -> bool:
+        if isinstance(value, str):
+            return value == self.level
+        return (value > self.split) == self.above
 
 
 class Design(Record):
@@ -45,7 +79,22 @@ class Design(Record):
     id: str  # the hypothesis
     exposure_id: str
     outcome_id: str
-    direction: Literal[-1, 0, 1]  # 0 leaves it to the exploration entities
+    direction: Sign  # 0 leaves it to the exploration entities
+    covariate_ids: list[str] = []
+    subgroup: Subgroup | None = None
+    curved: bool = False  # the exposure counts by its distance from the middle
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.exposure_id, self.outcome_id))
+
+    @property
+    def measured_ids(self) -> list[str]:
+        return [self.exposure_id, self.outcome_id, *self.covariate_ids]
+
+    @property
+    def column_ids(self) -> list[str]:
+        return self.measured_ids + ([self.subgroup.property_id] if self.subgroup else [])
 
 
 class Contrast(Record):
@@ -79,6 +128,7 @@ class Registration(Record):
     direction: Literal[-1, 1]
     levels: tuple[str | None, str | None]
     entity_ids: list[str]
+    power: float | None = None  # its chance of showing the effect that exploration suggests
 
 
 class Test(Record):
@@ -90,13 +140,17 @@ class Test(Record):
     cell_ids: list[str]
     entities: int  # including those left out for a missing cell
     result: Association
+    revision: str = ""  # why it was computed again; the last of each part stands
 
 
 class Score(Record):
-    """The parts of a finding's rank that do not change as the run goes on. Each is 0 to 1."""
+    """The parts of a finding's rank, beyond its grade. Each is from 0 to 1."""
 
     table: ClassVar[str] = "scores"
 
     id: str  # the hypothesis
-    size: float
-    surprise: float
+    implied: float = 0.0  # how much of the effect earlier findings led one to expect
+    novelty: float = 1.0
+    relevance: float = 0.5
+    resembles: str | None = None  # the earlier finding that is most like it
+    restates: bool = False

@@ -1,5 +1,6 @@
 """The rows, columns and cells of a population's table."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 from .base import Record, stable_id
@@ -120,3 +121,17 @@ class Cell(Reading):
     origin: Literal["person", "table", "source", "model"]
     method: str = ""  # fingerprint of the model and prompt behind an estimate
     readings: list[Reading] = []  # every repeat and second look
+    quote: str = ""  # a source's own words
+    address: str = ""  # and where they are
+    note: str = ""  # a person's reason
+    undoes: str | None = None  # the person's earlier cell that this one takes back
+
+
+_PRECEDENCE = {"model": 0, "source": 1, "table": 2, "person": 3}
+
+
+def standing(cells: Sequence[Cell]) -> dict[str, Cell]:
+    """Of one property's cells, oldest first, the one that stands for each entity."""
+    undone = {cell.undoes for cell in cells}
+    kept = (cell for cell in cells if cell.undoes is None and cell.id not in undone)
+    return {cell.entity_id: cell for cell in sorted(kept, key=lambda c: _PRECEDENCE[c.origin])}

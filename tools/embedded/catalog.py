@@ -15,7 +15,6 @@ class Checkpoint:
     converted_gb: float
     quant: str = "Q8_0"
     skips_thinking: bool = False  # it answers at once only after an empty thought
-    lean: float = 0.0  # log-odds by which it favours "no", fitted on the tuning tables
 
     @property
     def name(self) -> str:
@@ -35,10 +34,8 @@ class HubFile:
 LocalModel = Checkpoint | HubFile | Path
 
 CHECKPOINTS = {
-    "3b": Checkpoint("HuggingFaceTB/SmolLM3-3B", 6.2, 3.3, skips_thinking=True, lean=0.75),
-    "3b-q4": Checkpoint(
-        "HuggingFaceTB/SmolLM3-3B", 6.2, 1.9, "Q4_0", skips_thinking=True, lean=1.5
-    ),
+    "3b": Checkpoint("HuggingFaceTB/SmolLM3-3B", 6.2, 3.3, skips_thinking=True),
+    "3b-q4": Checkpoint("HuggingFaceTB/SmolLM3-3B", 6.2, 1.9, "Q4_0", skips_thinking=True),
     "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 1.8),
     "135m": Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 0.2),
 }

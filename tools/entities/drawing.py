@@ -157,10 +157,13 @@ class Drawing:
         chances = await self._check("member", names)
         kept = [name for name, chance in zip(names, chances, strict=True) if (chance or 0) > _REAL]
         if self.group:
-            chances = await self.estimator.chances(
-                kept, self.group.prop.question, self.group.prop.name, unlean=True
+            prop = self.group.prop
+            answers = await map_limited(
+                lambda name: self.estimator.read(name, prop, None, "check", hint=""),
+                kept,
+                self.estimator.gateway.concurrency,
             )
-            kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > 0.5]
+            kept = [name for name, answer in zip(kept, answers, strict=True) if answer.value]
         self._rejected += [name for name in names if name not in kept]
         return kept
 

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from difflib import SequenceMatcher
+from functools import lru_cache
+
+from rapidfuzz import fuzz
 
 
 def tidy(name: str) -> str:
@@ -11,12 +13,14 @@ def tidy(name: str) -> str:
     return " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in name).split())
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=10_000)
+def words(name: str) -> tuple[str, ...]:
     bare = re.sub(r"\(.*?\)|['\N{RIGHT SINGLE QUOTATION MARK}]", "", name) or name
     letters = (c for c in unicodedata.normalize("NFKD", bare) if not unicodedata.combining(c))
-    return [word for word in re.findall(r"\w+", "".join(letters).casefold()) if word != "the"]
+    return tuple(w for w in re.findall(r"\w+", "".join(letters).casefold()) if w != "the")
 
 
+@lru_cache(maxsize=10_000)
 def spelling(name: str) -> str:
     """Equal for names that differ only in case, accents, spaces, punctuation or a plural."""
     return "".join(words(name)).removesuffix("s")
@@ -31,4 +35,4 @@ def may_be_aliases(first: str, second: str) -> bool:
         return True
     if short[-1] == long[-1] and len(short) > 1 and long[0].startswith(short[0]):
         return True
-    return SequenceMatcher(None, spelling(first), spelling(second)).ratio() > 0.87
+    return fuzz.ratio(spelling(first), spelling(second)) > 87

@@ -1,7 +1,8 @@
 """Fill the cells that are missing."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Protocol
 
 from armchair.memory.records import Cell, Entity, Property, Reading, Record, stable_id
 
@@ -11,8 +12,8 @@ from ..progress import Reporter
 from ..tasks import map_limited
 from .parsing import parse_reply
 from .recipe import Recipe
-from .requests import cell_request, second_look_request
-from .uncertainty import combine, with_probabilities, without_lean
+from .requests import PROMPTS, Stencil, cell_request, second_look_request
+from .uncertainty import combine, with_probabilities
 
 _DOUBTFUL = 0.5
 _CELLS_PER_WRITE = 1000  # a cell that a kill loses is read again from the journal, for nothing
@@ -33,6 +34,10 @@ class Estimator:
         self._reporter = reporter
         self._recipe = recipe
         self._seed = seed
+        self._stencils: dict[tuple[str, str], tuple[Stencil, str]] = {}
+
+    def writing_to(self, store: CellStore) -> "Estimator":
+        return Estimator(self.gateway, store, self._reporter, self._recipe, self._seed)
 
     def using(self, recipe: Recipe) -> "Estimator":
         return Estimator(self.gateway, self._store, self._reporter, recipe, self._seed)
@@ -60,7 +65,7 @@ class Estimator:
 
         with self._reporter.task(f"Estimating {prop.label}", len(missing)) as advance:
             try:
-                await map_limited(estimate, missing, self._width(prop))
+                await map_limited(estimate, missing, self.gateway.concurrency)
             finally:
                 save()
         return cells
@@ -70,51 +75,47 @@ class Estimator:
         cells = self._store.cells(prop, entities)
         return {e.id: cells[e.id] for e in entities if self._stands(cells.get(e.id), e, prop)}
 
-    async def chances(
-        self, names: Sequence[str], question: str, key: str, *, unlean: bool = False
-    ) -> list[float | None]:
+    async def chances(self, names: Sequence[str], question: str, key: str) -> list[float | None]:
         """The probability of yes for each, in a check that is journalled but is not a column."""
-        prop = Property.define(name=key, kind="binary", question=question)
-        plain = self.using(Recipe(unlean=unlean))
+        prop = Property(id="", population_id="", name=key, kind="binary", question=question)
+        embedded = self.gateway.embedded
+        template = PROMPTS / ("embedded_check.jinja" if embedded else "cell.jinja")
 
         async def chance(name: str) -> float | None:
-            reading = await plain._read(plain._request(name, prop).but(purpose="check"), prop)
+            reading = await self.read(name, prop, template, "check", hint="")
             return reading.value if reading.expected is None else reading.expected
 
-        return await map_limited(chance, names, self._width(prop))
+        # Each embedded slot reads the question anew, which one-token answers do not repay.
+        width = min(self.gateway.concurrency, 2) if embedded else self.gateway.concurrency
+        return await map_limited(chance, names, width)
 
-    def _width(self, prop: Property) -> int:
-        """Each embedded slot reads the question anew, which one-token answers do not repay."""
-        narrow = self.gateway.embedded and prop.kind == "binary" and self._recipe.template is None
-        return min(self.gateway.concurrency, 2) if narrow else self.gateway.concurrency
+    async def read(
+        self, name: str, prop: Property, template: Path | None, purpose: str, **variables: Any
+    ) -> Reading:
+        """One typed answer that is journalled, but is not a cell."""
+        request = cell_request(name, prop, self.gateway.embedded, template, **variables)
+        plain = self.using(Recipe(average=prop.kind == "binary"))
+        return await plain._read(request.but(purpose=purpose), prop)
 
     def _stands(self, cell: Cell | None, entity: Entity, prop: Property) -> bool:
         if cell is None or cell.state == "failed":
             return False
-        return cell.origin != "model" or cell.method == self._method(self._first(entity, prop))
+        return cell.origin != "model" or cell.method == self._stencil(entity, prop)[1]
 
-    def _method(self, request: Request) -> str:
-        seed = self._seed if self._recipe.repeats > 1 else None
-        return stable_id(self.gateway.key(request), self._recipe.fingerprint(), seed)
-
-    def _first(self, entity: Entity, prop: Property) -> Request:
-        hint = self._recipe.hint(entity, prop) if self._recipe.hint else ""
-        return self._request(entity.label, prop, hint)
-
-    def _request(self, name: str, prop: Property, hint: str = "") -> Request:
-        return cell_request(
-            name,
-            prop,
-            embedded=self.gateway.embedded,
-            template=self._recipe.template,
-            hint=hint,
-            max_tokens=self._recipe.max_tokens,
-        )
+    def _stencil(self, entity: Entity, prop: Property) -> tuple[Stencil, str]:
+        """With the fingerprint of all that decides a cell, apart from its entity."""
+        recipe = self._recipe
+        hint = recipe.hint(entity, prop) if recipe.hint else ""
+        if (prop.id, hint) not in self._stencils:
+            stencil = Stencil(prop, self.gateway.embedded, recipe.template, recipe.max_tokens, hint)
+            seed = self._seed if recipe.repeats > 1 else None
+            method = stable_id(self.gateway.key(stencil.blank), recipe.fingerprint(), seed)
+            self._stencils[prop.id, hint] = stencil, method
+        return self._stencils[prop.id, hint]
 
     async def _cell(self, entity: Entity, prop: Property, previous: Cell | None) -> Cell:
-        request = self._first(entity, prop)
-        reading, readings = await self._measure(entity, prop, request)
-        method = self._method(request)
+        stencil, method = self._stencil(entity, prop)
+        reading, readings = await self._measure(entity, prop, stencil.request(entity.label))
         return Cell(
             id=stable_id(entity.id, prop.id, method, previous and previous.id),
             entity_id=entity.id,
@@ -122,7 +123,7 @@ class Estimator:
             origin="model",
             method=method,
             readings=readings,
-            **dict(reading),
+            **vars(reading),
         )
 
     async def _measure(
@@ -130,7 +131,7 @@ class Estimator:
     ) -> tuple[Reading, list[Reading]]:
         if prop.requires:
             condition = Property.define(name="is_so", kind="binary", question=prop.requires)
-            applies = await self._read(self._request(entity.label, condition), condition)
+            applies = await self.read(entity.label, condition, None, "cell", hint="")
             if applies.value != 1:
                 state = "failed" if applies.state == "failed" else "unknown"
                 return Reading(state=state, call_id=applies.call_id), [applies]
@@ -159,8 +160,6 @@ class Estimator:
             return Reading(state="failed", call_id=call.id)
         parse = self._recipe.parse if request.purpose == "cell" else parse_reply
         reading = parse(call.reply, prop)
-        reading = with_probabilities(reading, call.tokens, prop, average=self._recipe.average)
-        lean = getattr(self.gateway.endpoint.local, "lean", 0)
-        if lean and self._recipe.unlean and request.prefill and prop.kind == "binary":
-            reading = without_lean(reading, lean)
+        if call.tokens:
+            reading = with_probabilities(reading, call.tokens, prop, average=self._recipe.average)
         return reading.but(call_id=call.id)

@@ -28,6 +28,7 @@ _NUMBER = re.compile(
     r"(?:e[-+]?[0-9]{1,3})?)"
     rf" ?(?P<scale>{'|'.join(_SCALES)})? ?(?P<unit>.*)"
 )
+_DAYS = {"day": 1, "week": 7, "month": 30.4375, "year": 365.25}
 _UNIT_SPELLINGS = {
     "percent": "%",
     "percentage": "%",
@@ -98,13 +99,16 @@ def _number(text: str, prop: Property) -> float | None:
         # "1.2 million" is 1.2 where the column is itself counted in millions.
         own = (scale for word, scale in _SCALES.items() if word in _plain(prop.unit))
         number = number * _SCALES[match["scale"]] / next(own, 1)
-    if not _same_unit(match["unit"] or match["currency"] or "", prop):
+    days = [_DAYS.get(_unit(text)) for text in (match["unit"], _plain(prop.unit))]
+    if days[0] and days[1]:
+        number = number * Decimal(days[0]) / Decimal(days[1])
+    elif not _same_unit(match["unit"] or match["currency"] or "", prop):
         return None
     return float(number) if math.isfinite(number) else None
 
 
 def _same_unit(stated: str, prop: Property) -> bool:
-    """Another unit is rejected rather than converted: "5 lb" must never be stored as 5 kg."""
+    """Only durations are converted. Any other unit is rejected: "5 lb" is never stored as 5 kg."""
     if not stated:
         return True
     wanted = _plain(prop.unit)

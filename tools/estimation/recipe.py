@@ -17,7 +17,7 @@ class Recipe:
     repeats: int = 1
     second_look: Literal["never", "doubtful", "always"] = "never"
     average: bool = True  # the expected answer over token probabilities, not the likeliest
-    unlean: bool = True  # correct an embedded model's known lean to "no"
+
     template: Path | None = None  # None picks the one that suits the endpoint
     max_tokens: int = 64
     parse: Callable[[str, Property], Reading] = parse_reply
@@ -25,4 +25,4 @@ class Recipe:
 
     def fingerprint(self) -> list[object]:
         """What decides a cell beyond its first request."""
-        return [self.repeats, self.second_look, self.average, self.unlean, self.parse.__name__]
+        return [self.repeats, self.second_look, self.average, self.parse.__name__]

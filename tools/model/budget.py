@@ -16,16 +16,51 @@ class Budget:
     def __init__(
         self, spent: Spend, cost_limit: float | None, call_limit: int | None, hours: float | None
     ) -> None:
-        self._deadline = time.monotonic() + hours * 3600 if hours else math.inf
-        self.spent = spent
-        self.cost_limit = cost_limit
-        self.call_limit = call_limit
+        self.spent = self._at_start = spent
+        self._started = time.monotonic()
         self._reserved: list[float] = []
         self._settled = asyncio.Event()
+        self._unpaused = asyncio.Event()
+        self._unpaused.set()
+        self._halted: Exception | None = None
+        self.set_limits(cost_limit, call_limit, hours)
+
+    def set_limits(
+        self, cost_limit: float | None, call_limit: int | None, hours: float | None
+    ) -> None:
+        self.cost_limit, self.call_limit = cost_limit, call_limit
+        self._seconds = hours * 3600 if hours else math.inf
+
+    def pause(self, paused: bool) -> None:
+        (self._unpaused.clear if paused else self._unpaused.set)()
+
+    def halt(self, reason: Exception) -> None:
+        """Nothing new starts. Calls in flight finish, since they are paid for."""
+        self._halted = self._halted or reason
+        self._unpaused.set()
+
+    async def proceed(self) -> None:
+        await self._unpaused.wait()
+        if self._halted:
+            raise self._halted
+        if time.monotonic() - self._started > self._seconds:
+            raise LimitReached("Reached the time limit.")
+
+    def share_used(self) -> float:
+        """Since this start, of whichever limit is nearest."""
+        shares = [(time.monotonic() - self._started) / self._seconds]
+        for limit, now, before in (
+            (self.cost_limit, self.spent.cost, self._at_start.cost),
+            (self.call_limit, self.spent.calls, self._at_start.calls),
+        ):
+            if limit is not None and limit > before:
+                shares.append((now - before) / (limit - before))
+        return max(shares)
 
     @asynccontextmanager
     async def reserve(self, most: float) -> AsyncIterator[None]:
         """Hold the most that a call can cost. Charge its real cost before leaving."""
+        await self.proceed()
         while reason := self._refusal(most):
             if not self._reserved:
                 raise LimitReached(reason)
@@ -42,8 +77,6 @@ class Budget:
         self.spent = self.spent.plus(call)
 
     def _refusal(self, most: float) -> str | None:
-        if time.monotonic() > self._deadline:
-            return "Reached the time limit."
         if (
             self.call_limit is not None
             and self.spent.calls + len(self._reserved) >= self.call_limit

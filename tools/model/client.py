@@ -5,7 +5,7 @@ import math
 import time
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import openai
 from langchain_core.messages import BaseMessage
@@ -40,6 +40,15 @@ class Fault(Exception):
     maybe_billed: bool = False
 
 
+class Sender(Protocol):
+    async def start(self) -> object: ...
+
+    async def close(self) -> None: ...
+
+    async def send(self, request: Request) -> dict[str, Any]:
+        """The fields of a Call that the reply fills in. Raises Fault."""
+
+
 class Client:
     def __init__(self, endpoint: Endpoint, timeout: float, reporter: Reporter) -> None:
         self._endpoint = endpoint
@@ -72,7 +81,6 @@ class Client:
             self._server.stop()
 
     async def send(self, request: Request) -> dict[str, Any]:
-        """The fields of a Call that the reply fills in. Raises Fault."""
         chat = self._chat or await self.start()
         body = self._body(request)
         messages = request.messages()

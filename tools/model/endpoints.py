@@ -59,14 +59,14 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
         return Endpoint(f"local/{catalog.identity(local)}", "local", price=(0, 0), local=local)
     if base_url:
         # Never a provider's key: `openai/gpt-oss-20b` is also a model's name at other companies.
-        return Endpoint(model, model, _checked(base_url), _setting(CUSTOM_KEY), price=price)
+        return Endpoint(model, model, checked_url(base_url), setting(CUSTOM_KEY), price=price)
     if prefix not in PROVIDERS or not name:
         raise InputError(
             f"Unknown model {model!r}. Use -m local, -m PROVIDER/NAME with one of "
             f"{', '.join(PROVIDERS)}, or -m NAME --base-url URL."
         )
     provider = PROVIDERS[prefix]
-    key = _setting(provider.key_variable)
+    key = setting(provider.key_variable)
     if provider.key_variable and not key:
         raise InputError(
             f"{model} needs a key. Set {provider.key_variable} in the environment or in .env, or "
@@ -75,7 +75,7 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
     return Endpoint(
         model,
         name,
-        _checked(_setting(provider.url_variable) or provider.url),
+        checked_url(setting(provider.url_variable) or provider.url),
         key,
         provider.key_variable or CUSTOM_KEY,
         prefix,
@@ -84,13 +84,13 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
     )
 
 
-def _setting(variable: str | None) -> str:
+def setting(variable: str | None) -> str:
     if variable is None:
         return ""
     return (os.environ.get(variable) or dotenv_values(".env").get(variable) or "").strip()
 
 
-def _checked(url: str) -> str:
+def checked_url(url: str) -> str:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -2,8 +2,8 @@
 
 import asyncio
 import random
+import secrets
 import time
-import uuid
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,7 +13,7 @@ from armchair.memory.records import Call, EndpointError, stable_id
 from ..progress import Reporter
 from ..templates import render
 from .budget import Budget, describe_spend
-from .client import Client, Fault
+from .client import Fault, Sender
 from .endpoints import Endpoint
 from .request import Request
 
@@ -36,7 +36,7 @@ class Gateway:
     def __init__(
         self,
         endpoint: Endpoint,
-        client: Client,
+        client: Sender,
         journal: Journal,
         budget: Budget,
         concurrency: int,
@@ -80,7 +80,8 @@ class Gateway:
     async def _until_whole(self, request: Request, key: str) -> Call:
         limit = max(request.max_tokens, self._room[request.purpose])
         for retries_left in range(_MORE_ROOM, -1, -1):
-            call = await self._until_answered(request.but(max_tokens=limit), key)
+            roomy = request if limit == request.max_tokens else request.but(max_tokens=limit)
+            call = await self._until_answered(roomy, key)
             if not call.cut_off or not retries_left:
                 break
             if call.reply.strip():
@@ -142,7 +143,7 @@ class Gateway:
                 if error.kind == "filtered":
                     outcome = {"reply": error.message, "refused": True}
             call = Call(
-                id=uuid.uuid4().hex[:20],
+                id=secrets.token_hex(10),
                 key=key,
                 model=self.endpoint.name,
                 purpose=request.purpose,

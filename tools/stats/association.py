@@ -2,25 +2,28 @@
 
 Every effect is a correlation. Numbers and ordinals enter as ranks, so one wild cell moves it
 little; a yes/no column enters as its probability of yes. A category enters as one level against
-the rest, which exploration picks and the registration then fixes. Rows are assumed independent.
+the rest, which exploration picks and the registration then fixes. Covariates are taken
+out of both sides by least squares. Rows are assumed independent.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from armchair.memory.records import Association, Kind, Unmeasurable
 
-from .contrast import contrast
+from .contrast import Z_95, contrast
 
 FEWEST_ROWS = 10
 FEWEST_IN_GROUP = 4
-_PERMUTATIONS = 19_999
+_PERMUTATIONS = 9_999
+_NOTHING_LEFT = 1e-9  # of a column's variance, once covariates are taken out
 _MOST_ROWS_TO_PERMUTE = 500
 
 Levels = tuple[str | None, str | None]
@@ -50,49 +53,119 @@ class Column:
         return [str(level) for level in levels[enough]]
 
 
-def explore(x: Column, y: Column, direction: int) -> Association:
+@dataclass(frozen=True)
+class Frame:
+    """Complete rows of the columns in one test."""
+
+    x: Column
+    y: Column
+    covariates: Sequence[Column] = ()
+    curved: bool = False  # x counts by its distance from its middle, beyond any straight trend
+
+    def __len__(self) -> int:
+        return len(self.x.values)
+
+    def take(self, rows: Sequence[int]) -> "Frame":
+        x, y, *covariates = (
+            replace(column, values=[column.values[row] for row in rows])
+            for column in (self.x, self.y, *self.covariates)
+        )
+        return Frame(x, y, covariates, self.curved)
+
+    def terms(self, levels: Levels) -> list[tuple[np.ndarray, bool]]:
+        """x, y and each covariate as numbers, with whether they are to be ranked."""
+        terms = [
+            (_varied(column, level), not column.two_valued)
+            for column, level in zip((self.x, self.y), levels, strict=True)
+        ]
+        if self.curved:
+            terms.append(terms[0])
+            terms[0] = _from_the_middle(terms[0][0]), True
+        for column in self.covariates:
+            own = sorted(map(str, set(column.values)))[1:] if column.kind == "category" else [None]
+            terms += [(column.numbers(level), not column.two_valued) for level in own]
+        return terms
+
+    def residuals(self, levels: Levels) -> tuple[np.ndarray, np.ndarray, int]:
+        """The scores of x and y less what the covariates explain, and the freedom that took."""
+        scores = [stats.rankdata(v) if ranked else v for v, ranked in self.terms(levels)]
+        pair = np.column_stack(scores[:2])
+        design = np.column_stack([np.ones(len(self)), *scores[2:]])
+        fit, _, rank, _ = np.linalg.lstsq(design, pair)
+        left = pair - design @ fit
+        if len(self) - rank + 1 < FEWEST_ROWS:
+            raise Unmeasurable(f"{len(self)} entities are too few for {rank - 1} covariate terms.")
+        for column, rest, whole in zip((self.x, self.y), left.T, pair.T, strict=True):
+            if rest.var() <= _NOTHING_LEFT * whole.var():
+                raise Unmeasurable(f"The covariates fully determine {column.name}.")
+        return left[:, 0], left[:, 1], int(rank) - 1
+
+
+def explore(frame: Frame, direction: int) -> Association:
     """The strongest reading of the pair, with p multiplied by the number of readings tried."""
-    _require_rows(x)
-    pairs = list(product(x.testable_levels(), y.testable_levels()))
+    _require_rows(frame.x)
+    pairs = list(product(frame.x.testable_levels(), frame.y.testable_levels()))
 
     def correlation(levels: Levels) -> float:
-        return float(np.corrcoef(_scores(x, levels[0]), _scores(y, levels[1]))[0, 1])
+        return float(np.corrcoef(*frame.residuals(levels)[:2])[0, 1])
 
     best = max(pairs, key=lambda levels: abs(correlation(levels)))
     free = direction == 0 or best != (None, None)
     sign = correlation(best) if free else direction
-    result = associate(x, y, 1 if sign >= 0 else -1, best)
+    result = associate(frame, 1 if sign >= 0 else -1, best)
     return result.but(p=min(result.p * len(pairs) * (2 if free else 1), 1.0))
 
 
 def associate(
-    x: Column, y: Column, direction: Literal[-1, 1], levels: Levels = (None, None)
+    frame: Frame, direction: Literal[-1, 1], levels: Levels = (None, None)
 ) -> Association:
+    x, y = frame.x, frame.y
     _require_rows(x)
-    a, b = _scores(x, levels[0]), _scores(y, levels[1])
-    n = len(a)
+    a, b, taken = frame.residuals(levels)
+    effect = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
+    n = len(frame)
     # With two skewed yes/no columns the t approximation is too generous.
-    permute = x.two_valued and y.two_valued and n <= _MOST_ROWS_TO_PERMUTE
-    method = stats.PermutationMethod(n_resamples=_PERMUTATIONS, batch=2000, rng=0)
-    result = stats.pearsonr(
-        a, b, alternative="greater" if direction > 0 else "less", method=method if permute else None
-    )
-    effect = float(result.statistic)
+    if x.two_valued and y.two_valued and n <= _MOST_ROWS_TO_PERMUTE:
+        p = _permutation_p(direction * a, b)
+    else:
+        freedom = n - 2 - taken
+        t = direction * effect * math.sqrt(freedom / max(1 - effect**2, 1e-15))
+        p = float(special.stdtr(freedom, -t))
+    sides = _from_the_middle(x.numbers(None)) if frame.curved else x.numbers(levels[0])
+    names = ["Spearman correlation", "point-biserial correlation on ranks", "phi correlation"]
     return Association(
-        method=method_name(x, y),
+        method=("partial " if taken else "") + names[x.two_valued + y.two_valued],
         n=n,
         effect=effect,
-        interval=_interval(effect, n),
+        interval=_interval(effect, n - taken),
         direction=direction,
-        p=float(result.pvalue),
-        contrast=contrast(x.numbers(levels[0]), y.numbers(levels[1]), x.two_valued, y.kind),
+        p=p,
+        # A plain difference would mislead beside an effect that allows for covariates.
+        contrast=None
+        if frame.covariates
+        else contrast(sides, y.numbers(levels[1]), x.two_valued, y.kind),
         levels=levels,
     )
 
 
-def method_name(x: Column, y: Column) -> str:
-    names = ["Spearman correlation", "point-biserial correlation on ranks", "phi correlation"]
-    return names[x.two_valued + y.two_valued]
+def _permutation_p(a: np.ndarray, b: np.ndarray) -> float:
+    shuffled = b[_orders(len(b))] @ a
+    return float((1 + np.sum(shuffled >= a @ b - 1e-9)) / (1 + _PERMUTATIONS))
+
+
+@lru_cache(maxsize=1)
+def _longest_orders() -> np.ndarray:
+    rows = np.tile(np.arange(_MOST_ROWS_TO_PERMUTE, dtype=np.int16), (_PERMUTATIONS, 1))
+    return np.random.default_rng(0).permuted(rows, axis=1)
+
+
+def _orders(n: int) -> np.ndarray:
+    orders = _longest_orders()
+    return orders[orders < n].reshape(_PERMUTATIONS, n)
+
+
+def _from_the_middle(numbers: np.ndarray) -> np.ndarray:
+    return np.asarray(np.abs(stats.rankdata(numbers) - (len(numbers) + 1) / 2))
 
 
 def _require_rows(column: Column) -> None:
@@ -102,7 +175,7 @@ def _require_rows(column: Column) -> None:
         )
 
 
-def _scores(column: Column, level: str | None) -> np.ndarray:
+def _varied(column: Column, level: str | None) -> np.ndarray:
     numbers = column.numbers(level)
     if column.two_valued:
         yes = int((numbers > 0.5).sum())
@@ -111,14 +184,13 @@ def _scores(column: Column, level: str | None) -> np.ndarray:
                 f"Too few entities differ in {column.name}: {yes} of {len(numbers)} are "
                 f"{level or 'yes'}."
             )
-        return numbers
-    if np.ptp(numbers) == 0:
+    elif np.ptp(numbers) == 0:
         raise Unmeasurable(f"Every entity has the same value of {column.name}.")
-    return np.asarray(stats.rankdata(numbers))
+    return numbers
 
 
 def _interval(effect: float, n: int) -> tuple[float, float]:
     """95%, on Fisher's z scale, with Bonett and Wright's variance for rank correlations."""
     z = math.atanh(max(min(effect, 1 - 1e-12), -1 + 1e-12))
-    half = float(stats.norm.ppf(0.975)) * math.sqrt((1 + effect**2 / 2) / (n - 3))
+    half = Z_95 * math.sqrt((1 + effect**2 / 2) / (n - 3))
     return min(math.tanh(z - half), effect), max(math.tanh(z + half), effect)

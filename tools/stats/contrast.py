@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 from statsmodels.stats.weightstats import CompareMeans
 
 from armchair.memory.records import Contrast, Kind
 
+Z_95 = 1.959963984540054
 _MOST_PER_SIDE = 2000  # the shift looks at every pair, so larger sides are subsampled
 
 
@@ -39,7 +39,7 @@ def _shift(upper: np.ndarray, lower: np.ndarray) -> tuple[float, float, float]:
     upper, lower = (rng.permutation(side)[:_MOST_PER_SIDE] for side in (upper, lower))
     differences = np.sort(np.subtract.outer(upper, lower), axis=None)
     spread = math.sqrt(differences.size * (len(upper) + len(lower) + 1) / 12)
-    edge = max(math.floor(differences.size / 2 - stats.norm.ppf(0.975) * spread) - 1, 0)
+    edge = max(math.floor(differences.size / 2 - Z_95 * spread) - 1, 0)
     return float(np.median(differences)), float(differences[edge]), float(differences[-1 - edge])
 
 

@@ -1,9 +1,6 @@
-"""What the planning steps share."""
+"""The words of a text that carry its meaning."""
 
 import re
-from pathlib import Path
-
-PROMPTS = Path(__file__).parent.parent / "prompts"
 
 _FILLER = re.compile(
     r"a|an|the|of|in|on|at|to|for|by|with|and|or|is|are|was|were|be|been|do|does|did|has|have|had"
@@ -17,5 +14,5 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> set[str]:
-    """Crude stems of the words that carry meaning, to tell if two texts are about one thing."""
+    """Crude stems, to tell if two texts are about one thing."""
     return {word.removesuffix("s")[:4] for word in words(text) if not _FILLER.fullmatch(word)}

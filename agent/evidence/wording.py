@@ -1,57 +1,85 @@
-"""Results as plain sentences. Every number in them comes from a stored test."""
+"""Results as sentences. Every number in them comes from a stored test."""
 
-from armchair.memory.records import Association, Grade, Part, Population, Property
+from collections.abc import Sequence
 
-Levels = tuple[str | None, str | None]
+from armchair.memory.records import (
+    Association,
+    Design,
+    Grade,
+    Grounding,
+    Part,
+    Population,
+    Property,
+)
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 
 _SMALL_EFFECT = 0.2
+
+Levels = tuple[str | None, str | None]
 
 
 def relationship(
     population: Population,
-    exposure: Property,
-    outcome: Property,
+    design: Design,
+    props: Sequence[Property],
     direction: int,
     levels: Levels = (None, None),
 ) -> str:
+    exposure, outcome, *covariates = props
     more, higher = ("more", "higher") if direction > 0 else ("less", "lower")
     x, y = _condition(exposure, levels[0]), _condition(outcome, levels[1])
-    cause = f"those with {x}" if x else f"those with higher {exposure.label}"
+    cause = x or f"{'either extreme of' if design.curved else 'higher'} {exposure.label}"
     effect = f"are {more} likely to have {y}" if y else f"have {higher} {outcome.label}"
-    return f"Among {population.name}, {cause} {effect}"
+    among = (
+        f"{population.name} {design.subgroup.description}" if design.subgroup else population.name
+    )
+    allowing = f", allowing for {' and '.join(p.label for p in covariates)}" if covariates else ""
+    return f"Among {among}, those with {cause} {effect}{allowing}"
 
 
-def outcome_sentence(
-    population: Population,
-    exposure: Property,
-    outcome: Property,
-    result: Association,
-    grade: Grade,
-    part: Part,
-) -> str:
-    fresh = "fresh " if part == "confirmation" else ""
-    sample = f"{result.n:,} {fresh}{population.name}"
+def statistic(result: Association | Grounding) -> str:
     low, high = result.interval
+    return f"r = {result.effect:.2f}, 95% interval {low:.2f} to {high:.2f}"
+
+
+def rules_out(interval: tuple[float, float], direction: int) -> bool:
+    return max(end * direction for end in interval) < _SMALL_EFFECT
+
+
+def outcome_sentence(population: Population, result: Association, grade: Grade, part: Part) -> str:
+    sample = f"{result.n:,} {'fresh ' if part == 'confirmation' else ''}{population.name}"
     if grade == "replicated":
         verdict = f"Held in {sample}"
+    elif grade in ("checked", "artefact"):
+        verdict = f"Seen in the estimates for {sample}"
     elif grade == "lead":
         verdict = f"Seen in {sample}, and not yet confirmed"
-    elif max(low * result.direction, high * result.direction) < 0:
+    elif max(end * result.direction for end in result.interval) < 0:
         verdict = f"Not supported: in {sample} it points the other way"
-    elif max(low * result.direction, high * result.direction) < _SMALL_EFFECT:
+    elif part == "confirmation" and result.p < FALSE_DISCOVERY_RATE:
+        verdict = f"Not shown: in {sample} it could be chance, given how many tests the run makes"
+    elif rules_out(result.interval, result.direction):
         verdict = f"Not supported: in {sample} any such effect is small"
     else:
         verdict = f"Not shown: {sample} are too few to tell"
-    statistic = f"r = {result.effect:.2f}, 95% interval {low:.2f} to {high:.2f}"
-    return f"{verdict} ({statistic}). {in_own_units(exposure, outcome, result)}".strip()
+    return f"{verdict} ({statistic(result)})."
 
 
-def in_own_units(exposure: Property, outcome: Property, result: Association) -> str:
+def correction_sentence(grounding: Grounding, grade: Grade) -> str:
+    verdict = {"checked": ", it holds", "replicated": ", it is undecided"}.get(grade, "")
+    return f"Corrected with {grounding.checked} checked entities{verdict}: {statistic(grounding)}."
+
+
+def in_own_units(
+    exposure: Property, outcome: Property, result: Association, curved: bool = False
+) -> str:
     contrast = result.contrast
     if contrast is None:
         return ""
     side = _condition(exposure, result.levels[0])
-    if contrast.split is not None:
+    if curved:
+        side = f"the highest or lowest {exposure.label}"
+    elif contrast.split is not None:
         side = f"{exposure.label} above {amount(contrast.split, 4)}{_unit(exposure.unit)}"
     scale, what, unit = {
         "shift": (1, f"{outcome.label} is typically", outcome.unit),
@@ -67,11 +95,16 @@ def in_own_units(exposure: Property, outcome: Property, result: Association) -> 
     )
 
 
-def basis(exposure: Property, outcome: Property) -> str:
-    estimated = [prop.label for prop in (exposure, outcome) if prop.question]
+def basis(props: Sequence[Property], grounding: Grounding | None, n: int) -> str:
+    estimated = [prop.label for prop in props if prop.question]
     if not estimated:
         return "Rests on the values in your table."
     which = f" of {estimated[0]}" if len(estimated) == 1 else ""
+    if grounding:
+        return (
+            f"Rests on a model's estimates{which}. The corrected r also rests on the "
+            f"{grounding.checked / n:.0%} of entities that were checked."
+        )
     return f"Rests on a model's estimates{which}, which were not checked against sources."
 
 

@@ -1,0 +1,153 @@
+"""Further looks at a confirmed pair, on the entities that confirmed it."""
+
+from typing import Literal
+
+from armchair.memory.records import (
+    Association,
+    Challenge,
+    ChallengeKind,
+    Design,
+    Entity,
+    Subgroup,
+    Unmeasurable,
+    stable_id,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.association import Frame, associate
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
+from armchair.tools.stats.missing import gaps_by_side
+
+from .samples import Sample, entities_to_test
+from .testing import latest_test
+from .wording import statistic
+
+_LEFT = 0.5  # an effect is gone if less than this share is left, and chance could give that
+_EXCEPTIONS = 3
+
+
+class Challenger:
+    def __init__(self, store: Store, hypothesis_id: str) -> None:
+        confirmation = latest_test(store, hypothesis_id, "confirmation")
+        assert confirmation is not None
+        self._store = store
+        self._original = confirmation.result
+        self.design = store.get(Design, hypothesis_id)
+        self.entities = entities_to_test(store, self.design, "confirmation")
+
+    def allow_for(self, kind: Literal["fame", "placebo", "control"], property_id: str) -> Challenge:
+        design = self.design.but(covariate_ids=[*self.design.covariate_ids, property_id])
+        sample = Sample.load(self._store, design, self.entities)
+        what = {"fame": "how well known each is", "placebo": "a made-up property"}
+        how = f"after allowing for {what.get(kind, sample.props[property_id].label)}"
+        return self._retest(kind, sample, [property_id], how)
+
+    def remeasure(self, kind: Literal["wording", "sharper"], pair: list[str]) -> Challenge:
+        design = self.design.but(exposure_id=pair[0], outcome_id=pair[1])
+        sample = Sample.load(self._store, design, self.entities)
+        how = "when asked in other words"
+        if kind == "sharper":
+            how = f"when measured by {sample.props[pair[1]].label}"
+        return self._retest(kind, sample, pair, how)
+
+    def compare(self, group: Subgroup) -> Challenge | None:
+        """Only if the two sides' intervals show that they differ."""
+        whole = Sample.load(self._store, self.design.but(subgroup=group), self.entities)
+        others = [id for id in whole.known(group.property_id) if id not in set(whole.entity_ids)]
+        rest = Sample(self.design, whole.props, others, whole.cells)
+        try:
+            inside, outside = (self._associate(sample.frame()) for sample in (whole, rest))
+        except Unmeasurable:
+            return None
+        reach = sum((r.interval[1] - r.interval[0]) ** 2 / 4 for r in (inside, outside)) ** 0.5
+        if (inside.effect - outside.effect) * inside.direction < reach:
+            return None
+        text = (
+            f"Stronger among those {group.description} (r = {inside.effect:.2f}) than among the "
+            f"rest (r = {outside.effect:.2f})."
+        )
+        return self.record("subgroup", None, text, [group.property_id], whole, inside)
+
+    def missing(self) -> Challenge:
+        sample = Sample.load(self._store, self.design, self.entities)
+        frame, result = sample.frame(), self._original
+        x, y = sample.known(self.design.exposure_id), sample.known(self.design.outcome_id)
+        swapped = result.but(levels=result.levels[::-1])
+        sides = [(Frame(frame.x, frame.y), x, y, result), (Frame(frame.y, frame.x), y, x, swapped)]
+        lines, passed = [], True
+        for pair, present, absent, seen in sides:
+            lone = [present[id] for id in sample.entity_ids if id in present and id not in absent]
+            if lone and not self.design.curved:
+                gaps = gaps_by_side(pair, lone, seen)
+                upper = "yes" if pair.x.two_valued else "high"
+                lines.append(
+                    f"{pair.y.name} is missing for {gaps.missing[0]} of {gaps.sizes[0]} where "
+                    f"{pair.x.name} is {seen.levels[0] or upper}, and {gaps.missing[1]} of "
+                    f"{gaps.sizes[1]} elsewhere"
+                )
+                passed = passed and not gaps.could_explain
+        lead = "Missing cells are lopsided enough to explain it" if not passed else "Missing cells"
+        text = f"{lead}: {'; '.join(lines)}." if lines else "No cell is missing on one side only."
+        return self.record("missing", passed, text)
+
+    def exceptions(self) -> list[Entity]:
+        """Those that go most against the pattern. From exploration, so a proposer may see them."""
+        entities = entities_to_test(self._store, self.design, "exploration")
+        sample = Sample.load(self._store, self.design, entities)
+        ids = sample.complete()
+        x, y, _ = sample.frame(ids).residuals(self._original.levels)
+        against = self._original.direction * x * y
+        worst = [ids[row] for row in against.argsort()[:_EXCEPTIONS] if against[row] < 0]
+        return self._store.each(Entity, worst)
+
+    def again(self, earlier: Challenge) -> Challenge | None:
+        """The same look at the cells as they now stand."""
+        if earlier.kind in ("fame", "placebo", "control"):
+            return self.allow_for(earlier.kind, earlier.property_ids[0])
+        if earlier.kind in ("wording", "sharper") and earlier.property_ids:
+            return self.remeasure(earlier.kind, earlier.property_ids)
+        return self.missing() if earlier.kind == "missing" else None
+
+    def record(
+        self,
+        kind: ChallengeKind,
+        passed: bool | None,
+        text: str,
+        property_ids: list[str] | None = None,
+        sample: Sample | None = None,
+        result: Association | None = None,
+    ) -> Challenge:
+        revision = self._store.count(Challenge, hypothesis_id=self.design.id)
+        return Challenge(
+            id=stable_id(self.design.id, kind, property_ids, revision),
+            hypothesis_id=self.design.id,
+            kind=kind,
+            passed=passed,
+            text=text,
+            property_ids=property_ids or [],
+            cell_ids=[c.id for id in property_ids or [] for c in sample.cells[id].values()]
+            if sample
+            else [],
+            result=result,
+        )
+
+    def _retest(self, kind: ChallengeKind, sample: Sample, ids: list[str], how: str) -> Challenge:
+        try:
+            sample.require_answers()
+            result = self._associate(sample.frame())
+        except Unmeasurable as reason:
+            return self.record(kind, None, f"Could not be tested {how}. {reason}", ids)
+        left = result.effect * result.direction
+        gone = result.p >= FALSE_DISCOVERY_RATE and left < _LEFT * abs(self._original.effect)
+        verdict = (
+            "Gone"
+            if gone
+            else "Weaker"
+            if left < 0.75 * abs(self._original.effect)
+            else "Still there"
+        )
+        return self.record(
+            kind, not gone, f"{verdict} {how} ({statistic(result)}).", ids, sample, result
+        )
+
+    def _associate(self, frame: Frame) -> Association:
+        return associate(frame, self._original.direction, self._original.levels)

@@ -1,0 +1,189 @@
+"""The probability sample of entities that is checked, by sources or by a person."""
+
+import random
+from dataclasses import dataclass
+from statistics import median
+
+from armchair.memory.records import (
+    Cell,
+    CheckPlan,
+    ColumnError,
+    Design,
+    Grounding,
+    Lookup,
+    Property,
+    Test,
+    stable_id,
+    standing,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.accuracy import measure_accuracy
+from armchair.tools.stats.debias import FEWEST_CHECKED, check_weights, debias
+
+from .samples import Cells, Sample
+from .wording import amount
+
+PERSON = "a person"
+_LOOKS_FOR_A_PERSON = 3
+_NEARLY_ALL = 0.95  # with fewer found, the unchecked estimates may be of other sorts of entity
+
+
+class Checking:
+    """Estimates are those first tested: corrections that follow the checks would bias them."""
+
+    def __init__(self, store: Store, hypothesis_id: str) -> None:
+        self._store = store
+        first = store.all(Test, hypothesis_id=hypothesis_id, part="confirmation")[0]
+        self._result = first.result
+        self.design = store.get(Design, hypothesis_id)
+        self.sample = Sample.as_tested(store, self.design, first.cell_ids)
+        self.plan = store.find(CheckPlan, hypothesis_id)
+
+    def estimated(self, entity_id: str) -> list[Property]:
+        """The entity's cells that need a check."""
+        cells, props = self.sample.cells, self.sample.props
+        return [
+            props[id] for id in self.design.measured_ids if cells[id][entity_id].origin == "model"
+        ]
+
+    def draw(self, frame: list[str], size: int, seed: int, *, by_hand: bool) -> CheckPlan:
+        """Priority sampling, whose first k are a probability sample for every k.
+
+        An entity has one random number for the whole run, so findings share most of their checks.
+        """
+        weights = check_weights(self.sample.frame(frame), self._result.levels).tolist()
+        draws = [
+            random.Random(f"{seed} {id}").random() / w for id, w in zip(frame, weights, strict=True)
+        ]
+        order = sorted(range(len(frame)), key=draws.__getitem__)
+        size = min(size, len(frame))
+        steps = range(1, _LOOKS_FOR_A_PERSON + 1) if by_hand else []
+        early = {size * step // _LOOKS_FOR_A_PERSON for step in steps}
+        self.plan = CheckPlan(
+            id=self.design.id,
+            frame=[frame[i] for i in order],
+            weights=[weights[i] for i in order],
+            draws=[draws[i] for i in order],
+            looks=sorted({size} | {count for count in early if count >= FEWEST_CHECKED}),
+        )
+        self._store.add(self.plan)
+        return self.plan
+
+    def progress(self, source: str | None = None) -> "Progress":
+        """With a source, only its own failure to find a cell settles that cell."""
+        assert self.plan is not None
+        drawn = self.plan.frame[: self.plan.looks[-1]]
+        truth: Cells = {}
+        for id in self.design.measured_ids:
+            history = self._store.all(Cell, property_id=id, entity_id=drawn)
+            undone = {cell.undoes for cell in history}
+            # A correction counts only in place of a check: the person picked that cell.
+            checked = {c.entity_id for c in history if c.state == "checked" and c.id not in undone}
+            given = {e for e in drawn if self.sample.cells[id][e].origin != "model"}
+            truth[id] = {e: c for e, c in standing(history).items() if e in checked | given}
+        where = {"source": source} if source else {}
+        given_up = set(
+            self._store.fields(
+                Lookup,
+                "entity_id",
+                "property_id",
+                property_id=self.design.measured_ids,
+                found=False,
+                **where,
+            )
+        )
+        waiting = [
+            (entity_id, prop)
+            for entity_id in drawn
+            for prop in self.estimated(entity_id)
+            if entity_id not in truth[prop.id] and (entity_id, prop.id) not in given_up
+        ]
+        return Progress(truth, waiting, drawn.index(waiting[0][0]) if waiting else len(drawn))
+
+    def correct(self, count: int, truth: Cells, revision: str = "") -> Grounding:
+        """From the first `count` entities. Raises Unmeasurable if they cannot give an estimate."""
+        plan, result = self.plan, self._result
+        assert plan is not None
+        chances = plan.chances(count)
+        rows = [
+            i for i in range(count) if all(plan.frame[i] in column for column in truth.values())
+        ]
+        ids = [plan.frame[row] for row in rows]
+        corrected = debias(
+            self.sample.frame(plan.frame),
+            Sample(self.design, self.sample.props, ids, truth).frame(ids),
+            rows,
+            [chances[row] for row in rows],
+            result.direction,
+            result.levels,
+            borrow=len(rows) >= _NEARLY_ALL * count,
+        )
+        unheld = set(self.sample.complete()) - set(plan.frame) | set(plan.frame[:count]) - set(ids)
+        held = ids if len(rows) < count else plan.frame
+        return Grounding(
+            id=stable_id(plan.id, self._store.count(Grounding, hypothesis_id=plan.id)),
+            hypothesis_id=plan.id,
+            look=count,
+            checked=len(rows),
+            before=result.effect,
+            effect=corrected.effect,
+            interval=corrected.interval,
+            p=min(corrected.p * len(plan.looks), 1.0),
+            overstated=corrected.overstated,
+            coverage=self._coverage(held, sorted(unheld)) if unheld else "",
+            errors=[self._error(prop, ids, truth) for prop in self._estimated_columns()],
+            chances={plan.frame[row]: chances[row] for row in rows},
+            cell_ids=[column[id].id for column in truth.values() for id in ids],
+            revision=revision,
+        )
+
+    def due_look(self, progress: "Progress") -> int | None:
+        """The highest planned count that has been reached, unless it is already recorded."""
+        assert self.plan is not None
+        reached = max((look for look in self.plan.looks if look <= progress.settled), default=0)
+        taken = [
+            look for (look,) in self._store.fields(Grounding, "look", hypothesis_id=self.plan.id)
+        ]
+        return reached if reached > max(taken, default=0) else None
+
+    def _estimated_columns(self) -> list[Property]:
+        props = (self.sample.props[id] for id in self.design.measured_ids)
+        return [prop for prop in props if prop.question]
+
+    def _error(self, prop: Property, ids: list[str], truth: Cells) -> ColumnError:
+        estimates = self.sample.cells[prop.id]
+        accuracy = measure_accuracy(
+            prop, [estimates[id].answer for id in ids], [truth[prop.id][id].answer for id in ids]
+        )
+        return ColumnError(
+            column=prop.label,
+            agreement=accuracy.accuracy,
+            rank_r=accuracy.rank_r,
+            median_error=accuracy.median_error,
+        )
+
+    def _coverage(self, held: list[str], unheld: list[str]) -> str:
+        contrasts = []
+        for id in (self.design.exposure_id, self.design.outcome_id):
+            prop, known = self.sample.props[id], self.sample.known(id)
+            if prop.kind != "category":
+                sides = [[float(known[entity]) for entity in side] for side in (held, unheld)]
+                typical = [
+                    f"{sum(side) / len(side):.0%}"
+                    if prop.kind == "binary"
+                    else amount(median(side))
+                    for side in sides
+                ]
+                contrasts.append(f"{prop.label} {typical[0]} against {typical[1]}")
+        differ = f" Typical estimates for them and for the rest: {'; '.join(contrasts)}."
+        return (
+            f"The sources hold {len(held)} of {len(held) + len(unheld)} entities, so the "
+            f"corrected effect is about such entities.{differ if contrasts else ''}"
+        )
+
+
+@dataclass(frozen=True)
+class Progress:
+    truth: Cells  # of the drawn entities
+    waiting: list[tuple[str, Property]]  # cells yet to be looked up, in the plan's order
+    settled: int  # entities, from the first on, that wait for nothing

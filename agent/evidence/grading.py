@@ -1,0 +1,198 @@
+"""Grades are derived from the tests. They are stored only so that a long run lists quickly."""
+
+import time
+from dataclasses import dataclass
+
+from armchair.memory.records import (
+    ARTEFACT_CHECKS,
+    Challenge,
+    Command,
+    Design,
+    Finding,
+    Grade,
+    Grounding,
+    Hypothesis,
+    Population,
+    Property,
+    Registration,
+    RunInfo,
+    Score,
+    Test,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
+
+from . import wording
+from .ranking import ranked
+
+PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
+_BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that is stored about one hypothesis, as it now stands."""
+
+    hypothesis: Hypothesis
+    design: Design | None
+    registration: Registration | None
+    tests: list[Test]
+    challenges: list[Challenge]
+    grounding: Grounding | None
+
+    @classmethod
+    def load(cls, store: Store, id: str) -> "Dossier":
+        latest = {(c.kind, *c.property_ids): c for c in store.all(Challenge, hypothesis_id=id)}
+        return cls(
+            store.get(Hypothesis, id),
+            store.find(Design, id),
+            store.find(Registration, id),
+            store.all(Test, hypothesis_id=id),
+            list(latest.values()),
+            next(iter(store.top(Grounding, "seq", 1, hypothesis_id=id)), None),
+        )
+
+    @property
+    def deciding(self) -> list[Test]:
+        """The confirmation, or else the exploration, with its revisions."""
+        return [test for test in self.tests if test.part == "confirmation"] or self.tests
+
+    @property
+    def p_values(self) -> tuple[float | None, float | None]:
+        """A confirmation counts in both budgets from its registration, as p = 1 until it is run."""
+        if self.registration is None:
+            return None, None
+        last = self.deciding[-1]
+        confirmed = last.result.p if last.part == "confirmation" else 1.0
+        return confirmed, self.grounding.p if self.grounding else 1.0
+
+
+def publish(store: Store, *ids: str) -> list[Finding]:
+    """Derive these findings again, with any other that the budget now treats differently."""
+    dossiers = {id: Dossier.load(store, id) for id in ids}
+    stored = store.fields(Finding, "id", "p", "checked_p", "in_estimates", "in_sources")
+    p_values = {id: (p, checked_p) for id, p, checked_p, *_ in stored}
+    adjusted = adjusted_p_values(store, p_values | {id: d.p_values for id, d in dossiers.items()})
+    within = {id: tuple(q <= FALSE_DISCOVERY_RATE for q in qs) for id, qs in adjusted.items()}
+    for id, _, _, *before in stored:
+        if id not in dossiers and id in within and within[id] != tuple(before):
+            dossiers[id] = Dossier.load(store, id)
+    findings = [
+        _describe(store, dossier, *within.get(id, (False, False)))
+        for id, dossier in dossiers.items()
+        if dossier.tests or dossier.hypothesis.failure
+    ]
+    store.put(*findings)
+    return [finding for finding in findings if finding.id in ids]
+
+
+def publish_all(store: Store) -> None:
+    """For a run whose findings were stored by no release, or by one that was killed midway."""
+    listed = {id for (id,) in store.fields(Finding, "id")}
+    unsure = store.fields(Hypothesis, "id", "state")
+    publish(store, *(id for id, state in unsure if id not in listed or state == "active"))
+
+
+def adjusted_p_values(
+    store: Store, p_values: dict[str, tuple[float | None, float | None]]
+) -> dict[str, tuple[float, float]]:
+    share_done = min((share for (share,) in store.fields(RunInfo, "share_done")), default=1.0)
+    ids = [id for id, (p, _) in p_values.items() if p is not None]
+    both = [benjamini_hochberg([p_values[id][i] or 0 for id in ids], share_done) for i in (0, 1)]
+    return dict(zip(ids, zip(*both, strict=True), strict=True))
+
+
+def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bool) -> Finding:
+    hypothesis, design = dossier.hypothesis, dossier.design
+    population = store.get(Population, hypothesis.population_id)
+    props = store.each(Property, design.measured_ids) if design else []
+    verdicts = store.fields(
+        Command, "action", finding_id=hypothesis.id, action=["accept", "reject"]
+    )
+    p, checked_p = dossier.p_values
+    finding = Finding(
+        id=hypothesis.id,
+        claim=hypothesis.claim,
+        grade="unmeasurable",
+        summary=hypothesis.failure or "",
+        p=p,
+        checked_p=checked_p,
+        in_estimates=in_estimates,
+        in_sources=in_sources,
+        verdict=f"{verdicts[-1][0]}ed" if verdicts else "",
+        origin=hypothesis.origin,
+        parent=hypothesis.parent,
+        relation=hypothesis.relation,
+        prior=hypothesis.prior,
+        population=population.name,
+        exposure=props[0] if props else None,
+        outcome=props[1] if props else None,
+    )
+    if design and dossier.tests:
+        finding = _tested(finding, dossier, design, population, props)
+    finding = ranked(finding, dossier.challenges, store.find(Score, hypothesis.id))
+    before = store.fields(Finding, "grade", "changed", id=finding.id)
+    unchanged = before and before[0][0] == finding.grade
+    return finding.but(changed=before[0][1] if unchanged else time.time())
+
+
+def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
+    """With the reason, for an artefact."""
+    last, grounding = dossier.deciding[-1], dossier.grounding
+    if last.part == "exploration":
+        return "lead" if dossier.registration or last.result.p < PROMISING else "not_found", ""
+    failed = [c for c in dossier.challenges if c.kind in ARTEFACT_CHECKS and c.passed is False]
+    if finding.in_sources:
+        failed = [challenge for challenge in failed if challenge.kind in _BEYOND_SOURCES]
+    elif not finding.in_estimates:
+        return "not_found", ""
+    elif grounding and _explains_away(grounding, last.result.direction):
+        return "artefact", "The sources explain it away."
+    if failed:
+        return "artefact", failed[0].text
+    return "checked" if finding.in_sources else "replicated", ""
+
+
+def _explains_away(grounding: Grounding, direction: int) -> bool:
+    """Too few checks to tell is no evidence against a finding."""
+    low, high = sorted(end * direction for end in grounding.interval)
+    return high < 0 or (low < 0 and grounding.overstated)
+
+
+def _tested(
+    finding: Finding,
+    dossier: Dossier,
+    design: Design,
+    population: Population,
+    props: list[Property],
+) -> Finding:
+    first, last, grounding = dossier.deciding[0], dossier.deciding[-1], dossier.grounding
+    grade, reason = _grade(finding, dossier)
+    result = last.result
+    sentences = [wording.outcome_sentence(population, result, grade, last.part), reason]
+    if grounding:
+        sentences.append(wording.correction_sentence(grounding, grade))
+    if grade not in ("artefact", "not_found") or not grounding:
+        sentences.append(wording.in_own_units(props[0], props[1], result, design.curved))
+    if finding.summary:
+        sentences.append(f"It could not be confirmed. {finding.summary}")
+    if design.direction == 0:
+        # The grade is for the direction that exploration found, so the claim must state that one.
+        claim = wording.relationship(population, design, props, result.direction, result.levels)
+        finding = finding.but(claim=claim, asked=finding.claim)
+    notes = [c.text for c in dossier.challenges if c.text and c.kind not in ARTEFACT_CHECKS]
+    notes += [grounding.coverage] if grounding and grounding.coverage else []
+    if last.revision:
+        notes.append(f"Revised: r was {first.result.effect:.2f} before cells were corrected.")
+    best = grounding or result
+    return finding.but(
+        grade=grade,
+        summary=" ".join(filter(None, sentences)),
+        basis=wording.basis(props, grounding, result.n),
+        notes=notes,
+        effect=best.effect,
+        interval=best.interval,
+        n=result.n,
+        share_checked=grounding.checked / result.n if grounding else 0,
+        ruled_out=grade == "not_found" and wording.rules_out(best.interval, result.direction),
+    )

@@ -1,0 +1,73 @@
+"""How interesting a finding is, from parts that are stored and shown."""
+
+from armchair.memory.records import HELD, Challenge, Finding, Score
+
+WEIGHTS = {"evidence": 0.35, "surprise": 0.2, "novelty": 0.2, "size": 0.15, "relevance": 0.1}
+_EVIDENCE = {"checked": 1.0, "replicated": 0.75, "lead": 0.3, "artefact": 0.15, "not_found": 0.05}
+_RULED_OUT = 0.6
+_FULL_SIZE = 0.6  # beyond this, a larger correlation is no more interesting
+_EXPLAINED = 0.6
+_REJECTED = 0.1
+_UNMEASURABLE = 0.01  # above only what says nothing at all
+
+
+def ranked(finding: Finding, challenges: list[Challenge], stored: Score | None) -> Finding:
+    if finding.interval is None:
+        return finding.but(score=_UNMEASURABLE, why="It could not be measured.")
+    score = stored or Score(id=finding.id)
+    low, high = finding.interval
+    belief = 0.5 if finding.prior is None else finding.prior
+    held = finding.grade in HELD
+    evidence = _RULED_OUT * belief if finding.ruled_out else _EVIDENCE[finding.grade]
+    # What is not established earns only a little for being new or unexpected.
+    credit = 1 if held else evidence
+    parts = {
+        "evidence": evidence,
+        "surprise": (1 - max(belief, score.implied)) * held
+        + max(2 * belief - 1, 0) * finding.ruled_out,
+        "novelty": score.novelty * credit,
+        # What the interval guarantees, so that noise earns nothing.
+        "size": min(max(low, -high, 0) / _FULL_SIZE, 1) * held,
+        "relevance": score.relevance * credit,
+    }
+    total, why = (
+        sum(WEIGHTS[name] * part for name, part in parts.items()),
+        _reasons(finding, parts, score),
+    )
+    explained = [c for c in challenges if c.passed is False and c.kind in ("control", "sharper")]
+    if any(c.kind == "definition" and c.passed is False for c in challenges):
+        total, why = 0, "Ranks last: the two sides are one thing by definition"
+    elif score.restates:
+        total, why = 0, f"Ranks last: it restates {score.resembles}"
+    elif finding.verdict == "rejected":
+        total, why = total * _REJECTED, "Ranks low: you rejected it"
+    elif explained and held:
+        total, why = total * _EXPLAINED, f"{why}; but {explained[0].text.split(' (r =')[0].lower()}"
+    return finding.but(score=total, score_parts=parts, why=f"{why}.")
+
+
+def _reasons(finding: Finding, parts: dict[str, float], score: Score) -> str:
+    if finding.ruled_out:
+        return "A clear null" + (", against the model's belief" if parts["surprise"] > 0.2 else "")
+    if finding.grade not in HELD:
+        return {
+            "lead": "Not confirmed",
+            "artefact": "Only in the model's estimates",
+            "not_found": "Undecided",
+        }[finding.grade]
+    size = "A large" if parts["size"] > 0.8 else "A moderate" if parts["size"] > 0.3 else "A small"
+    reasons = [
+        f"{size} effect, {'backed by sources' if finding.grade == 'checked' else 'replicated'}"
+    ]
+    if score.implied > 0.7:
+        reasons.append("implied by earlier findings")
+    elif finding.prior is not None and abs(finding.prior - 0.5) > 0.1:
+        reasons.append("the model expected it" if finding.prior > 0.5 else "the model doubted it")
+    reasons.append(
+        f"close to {score.resembles}"
+        if score.resembles and score.novelty < 0.6
+        else "new to this run"
+    )
+    if score.relevance < 0.3:
+        reasons.append("far from the question")
+    return "; ".join(reasons)

@@ -1,0 +1,118 @@
+"""Which entities a hypothesis is tested on, and their rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from armchair.memory.records import (
+    Cell,
+    Design,
+    Entity,
+    Part,
+    Property,
+    Registration,
+    Sampling,
+    Unmeasurable,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.association import Column, Frame
+
+# A user's table can have 100,000 rows; a test needs far fewer paid for.
+MOST_ESTIMATED: dict[Part, int] = {"exploration": 200, "confirmation": 300}
+
+Cells = dict[str, dict[str, Cell]]  # by property, then by entity
+
+
+def has_group(store: Store, prop: Property) -> bool:
+    return store.find(Sampling, Sampling.id_for(prop.population_id, prop.id)) is not None
+
+
+def members(
+    store: Store, population_id: str, part: Part, props: Sequence[Property] | None = None
+) -> list[Entity]:
+    """The population's sample, with the group that was drawn for the first property to have one.
+
+    Never two groups: pooling them would make two unrelated rare traits exclude each other.
+    """
+    where = {"population_id": population_id, "part": part}
+    ids = [id for (id,) in store.fields(Entity, "id", group_id=None, **where)]
+    if group := next((prop for prop in props or () if has_group(store, prop)), None):
+        ids += [id for (id,) in store.fields(Entity, "id", group_id=group.id, **where)]
+    if props is None or any(prop.question for prop in props):
+        # Ids are hashes, so this is a random sample, and the same one for every hypothesis.
+        ids = sorted(ids)[: MOST_ESTIMATED[part]]
+    return store.all(Entity, id=ids)
+
+
+def entities_to_test(store: Store, design: Design, part: Part) -> list[Entity]:
+    if part == "confirmation":
+        return store.all(Entity, id=store.get(Registration, design.id).entity_ids)
+    props = store.each(Property, design.column_ids)
+    return members(store, props[0].population_id, part, props)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A design's columns for some entities."""
+
+    design: Design
+    props: dict[str, Property]
+    entity_ids: list[str]  # those in its subgroup, complete or not
+    cells: Cells
+
+    @classmethod
+    def load(cls, store: Store, design: Design, entities: Sequence[Entity]) -> "Sample":
+        props = {prop.id: prop for prop in store.each(Property, design.column_ids)}
+        cells = {id: store.cells(prop, entities) for id, prop in props.items()}
+        return cls.of(design, props, [entity.id for entity in entities], cells)
+
+    @classmethod
+    def as_tested(cls, store: Store, design: Design, cell_ids: list[str]) -> "Sample":
+        props = {prop.id: prop for prop in store.each(Property, design.column_ids)}
+        cells: Cells = {id: {} for id in props}
+        for cell in store.all(Cell, id=cell_ids):
+            cells[cell.property_id][cell.entity_id] = cell
+        return cls.of(design, props, list(cells[design.exposure_id]), cells)
+
+    @classmethod
+    def of(
+        cls, design: Design, props: dict[str, Property], ids: list[str], cells: Cells
+    ) -> "Sample":
+        if group := design.subgroup:
+            known = _measurements(cells[group.property_id])
+            ids = [id for id in ids if id in known and group.holds(known[id])]
+        return cls(design, props, ids, cells)
+
+    @property
+    def cell_ids(self) -> list[str]:
+        return [cell.id for column in self.cells.values() for cell in column.values()]
+
+    def known(self, property_id: str) -> dict[str, float | str]:
+        return _measurements(self.cells[property_id])
+
+    def complete(self) -> list[str]:
+        known = [self.known(id) for id in self.design.measured_ids]
+        return [id for id in self.entity_ids if all(id in column for column in known)]
+
+    def frame(self, ids: Sequence[str] | None = None) -> Frame:
+        ids = self.complete() if ids is None else ids
+        x, y, *covariates = (self._column(prop, ids) for prop in self.design.measured_ids)
+        return Frame(x, y, covariates, self.design.curved)
+
+    def require_answers(self) -> None:
+        for id, cells in self.cells.items():
+            missing = Counter(cell.state for cell in cells.values() if cell.measurement is None)
+            if missing.total() * 2 > len(cells):
+                counts = ", ".join(f"{count} {state}" for state, count in missing.most_common())
+                raise Unmeasurable(
+                    f"Most of the {len(cells)} cells of {self.props[id].label} are missing: "
+                    f"{counts}."
+                )
+
+    def _column(self, property_id: str, ids: Sequence[str]) -> Column:
+        prop, known = self.props[property_id], self.known(property_id)
+        return Column(prop.label, prop.kind, [known[id] for id in ids])
+
+
+def _measurements(cells: dict[str, Cell]) -> dict[str, float | str]:
+    return {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}

@@ -1,0 +1,77 @@
+"""A design that a person spells out by its columns' names."""
+
+import re
+from collections.abc import Sequence
+
+from armchair.memory.records import Design, InputError, Property, Record, Subgroup
+from armchair.tools.estimation.parsing import parse_value
+from armchair.tools.sheets.roster import some
+from armchair.tools.sheets.sheet import key
+
+_CONDITION = re.compile(r"\s*(<=|=|>)\s*")
+
+
+def subgroup_column(condition: str) -> str:
+    return _CONDITION.split(condition)[0]
+
+
+def named_design(
+    records: Sequence[Record],
+    exposure: str,
+    outcome: str,
+    direction: int,
+    covariates: Sequence[str],
+    subgroup: str | None,
+) -> Design:
+    props = {key(record.name): record for record in records if isinstance(record, Property)}
+
+    def named(name: str) -> Property:
+        if key(name) not in props:
+            raise InputError(
+                f"There is no column {name!r} to test. --properties and --data offer: "
+                f"{some(list(props), 30) or 'none'}."
+            )
+        return props[key(name)]
+
+    x, y, *others = map(named, (exposure, outcome, *covariates))
+    if direction and "category" in (x.kind, y.kind):
+        raise InputError("A category has no direction: leave out --direction.")
+    design = Design(
+        id="h1",
+        exposure_id=x.id,
+        outcome_id=y.id,
+        direction=direction,
+        covariate_ids=[prop.id for prop in others],
+        subgroup=_subgroup(subgroup, named(subgroup_column(subgroup))) if subgroup else None,
+    )
+    if len(set(design.column_ids)) < len(design.column_ids):
+        raise InputError(
+            "The exposure, outcome, covariates and subgroup must be different columns."
+        )
+    return design
+
+
+def _subgroup(condition: str, prop: Property) -> Subgroup:
+    _, sign, value = (*_CONDITION.split(condition, maxsplit=1), "", "")[:3]
+    numeric = prop.kind in ("number", "ordinal")
+    answer = parse_value(
+        value, prop.but(kind="number", min=None, max=None) if numeric else prop
+    ).answer
+    if answer is None or numeric == (sign == "="):
+        example = (
+            f"{prop.name}>10 or {prop.name}<=10"
+            if numeric
+            else f"{prop.name}={(prop.levels or ['yes'])[0]}"
+        )
+        raise InputError(f"Write the subgroup as {example}.")
+    if isinstance(answer, str):
+        return Subgroup(
+            property_id=prop.id, description=f'with {prop.label} "{answer}"', level=answer
+        )
+    if numeric:
+        description = f"with {prop.label} {'above' if sign == '>' else 'of at most'} {answer:g}"
+        return Subgroup(
+            property_id=prop.id, description=description, split=answer, above=sign == ">"
+        )
+    description = f'{"with" if answer else "without"} "{prop.label}"'
+    return Subgroup(property_id=prop.id, description=description, above=bool(answer))

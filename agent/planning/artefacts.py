@@ -1,0 +1,88 @@
+"""Checks, needing no source, of whether a confirmed pattern is only in the model."""
+
+from armchair.memory.records import Challenge, ChallengeKind, Population, Property, Unmeasurable
+from armchair.tools.model.steps import Objection, Reply, ask_step
+from armchair.tools.templates import render, render_blocks
+from armchair.tools.words import words
+
+from ..evidence.challenges import Challenger
+from ..state import Context
+from . import PROMPTS
+
+_SURE = 0.5
+
+
+class Rewording(Reply):
+    name: str
+    question: str
+
+
+async def check_for_artefacts(context: Context, hypothesis_id: str) -> None:
+    store = context.bench.store
+    challenger = Challenger(store, hypothesis_id)
+    pair = store.each(Property, challenger.design.measured_ids[:2])
+    done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
+    for kind in context.strategy.artefact_checks:
+        if kind not in done and (challenge := await _run(context, challenger, kind, pair)):
+            store.add(challenge)
+
+
+async def _run(
+    context: Context, challenger: Challenger, kind: ChallengeKind, pair: list[Property]
+) -> Challenge | None:
+    bench, estimated = context.bench, [prop for prop in pair if prop.question]
+    population = context.population(pair[0].population_id)
+    if kind == "missing":
+        return challenger.missing()
+    if not estimated:
+        return None
+    if kind == "definition":
+        names = " / ".join(prop.label for prop in pair)
+        question = render(PROMPTS / "definition.jinja")
+        (chance,) = await bench.estimator.chances([names], question, "true_by_definition")
+        same = (chance or 0) > _SURE
+        verdict = "are one thing" if same else "are not one thing"
+        return challenger.record(kind, not same, f"The two sides {verdict} by definition.")
+    if kind == "fame" or kind == "placebo":
+        probe = _probe(population, kind)
+        bench.store.add(probe)
+        await bench.estimator.fill(probe, challenger.entities)
+        return challenger.allow_for(kind, probe.id)
+    try:
+        again = [await _reworded(context, prop) if prop.question else prop for prop in pair]
+    except Unmeasurable as reason:
+        return challenger.record(kind, None, f"Could not be asked in other words. {reason}")
+    for prop in again:
+        bench.store.add(prop)
+        await bench.estimator.fill(prop, challenger.entities)
+    return challenger.remeasure("wording", [prop.id for prop in again])
+
+
+def _probe(population: Population, kind: str) -> Property:
+    blocks = render_blocks(PROMPTS / "probes.jinja", population=population)
+    return Property.define(
+        population.id,
+        name=blocks[f"{kind}_name"],
+        kind="ordinal",
+        question=blocks[kind],
+        min=1,
+        max=9,
+    )
+
+
+async def _reworded(context: Context, prop: Property) -> Property:
+    def check(reply: Rewording) -> None:
+        if "?" not in reply.question or words(reply.question) == words(prop.question):
+            raise Objection("Ask one question, in other words.")
+
+    question, _, scale = prop.question.partition("? ")
+    reply = await ask_step(
+        context.bench.planner,
+        PROMPTS / "reword.jinja",
+        Rewording,
+        {"prop": prop, "question": question.rstrip("?") + "?"},
+        check=check,
+    )
+    name = "_".join(words(reply.name)) or prop.name
+    changed = prop.but(name=name, question=f"{reply.question} {scale}".strip(), supplied=False)
+    return changed.within(prop.population_id)

@@ -1,0 +1,1 @@
+"""What a person reads from a run, and does to it."""

@@ -1,0 +1,66 @@
+"""The run in one minute. Every number comes from the store, and no model writes any of it."""
+
+from armchair.memory.records import HELD, Finding, Record
+from armchair.memory.store import Store
+from armchair.tools.stats.discovery import rows_needed
+
+_BEST = 5
+_OTHERS = 3
+
+
+class Item(Record):
+    finding: Finding
+    advice: str = ""
+
+
+class Digest(Record):
+    tested: int
+    confirmations: int
+    best: list[Item]
+    ruled_out: list[Item]
+    needs_a_person: list[Item]
+    collect_next: list[Item]
+
+    def sections(self) -> list[tuple[str, list[Item]]]:
+        titles = ("Best findings", "Ruled out", "Needs a person", "Collect real data on")
+        parts = (self.best, self.ruled_out, self.needs_a_person, self.collect_next)
+        return [(title, items) for title, items in zip(titles, parts, strict=True) if items]
+
+
+def digest(store: Store) -> Digest:
+    def top(count: int, **where: object) -> list[Finding]:
+        return [
+            f
+            for f in store.top(Finding, "score", count, verdict=["", "accepted"], **where)
+            if f.score
+        ]
+
+    unchecked = [f for f in top(_OTHERS, grade="replicated") if _estimated(f)]
+    undecided = top(_OTHERS, grade="lead") + top(1, grade="unmeasurable")
+    return Digest(
+        tested=store.count(Finding) - store.count(Finding, grade="unmeasurable"),
+        confirmations=store.count(Finding) - store.count(Finding, p=None),
+        best=[Item(finding=f, advice=f.why) for f in top(_BEST, grade=list(HELD))],
+        ruled_out=[
+            Item(finding=f, advice=f.summary)
+            for f in top(_OTHERS, ruled_out=True) + top(_OTHERS, grade="artefact")
+        ],
+        needs_a_person=[
+            *(Item(finding=f, advice="Check its cells: it rests on estimates.") for f in unchecked),
+            *(Item(finding=f, advice=f.summary) for f in undecided),
+        ][:_BEST],
+        collect_next=[Item(finding=f, advice=_study(f)) for f in unchecked],
+    )
+
+
+def _estimated(finding: Finding) -> list[str]:
+    return [prop.label for prop in (finding.exposure, finding.outcome) if prop and prop.question]
+
+
+def _study(finding: Finding) -> str:
+    rows = rows_needed(finding.effect or 0, finding.n)
+    size = f"about {max(round(rows, -1), 20):,.0f}" if rows < 10_000 else "very many"
+    return (
+        f"Measure {' and '.join(_estimated(finding))} for {size} {finding.population}, which has a "
+        "90% chance of showing it if it is real."
+    )

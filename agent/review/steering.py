@@ -1,0 +1,145 @@
+"""A person's commands. Each is stored, with whether it has been taken up."""
+
+import time
+from typing import get_args
+
+from armchair.memory.records import (
+    Action,
+    Command,
+    Finding,
+    Hypothesis,
+    InputError,
+    Move,
+    Opening,
+    RunInfo,
+    Test,
+    stable_id,
+)
+from armchair.memory.store import Store
+from armchair.tools.entities.names import tidy
+
+from ..evidence.grading import publish
+from ..search.follow_ups import ASKED_FOR
+from ..settings import Options, Settings
+
+_LONGEST_TEXT = 1000
+_ABOUT_A_FINDING = ("follow", "control", "drop", "accept", "reject")
+_NEEDS_TEXT = {"add": "the hypothesis", "note": "the note", "control": "what to allow for"}
+_ACCEPTED = 1.5  # times the promise of its follow-ups
+
+
+def find_finding(store: Store, id: str) -> Finding:
+    if finding := store.find(Finding, id.casefold()):
+        return finding
+    if store.count(Hypothesis, id=id.casefold()):
+        raise InputError(f"{id} has no result yet.")
+    ids = [each for (each,) in store.fields(Finding, "id")]
+    known = (
+        ", ".join(ids) if len(ids) < 10 else f"{ids[0]} to {max(ids, key=lambda i: (len(i), i))}"
+    )
+    raise InputError(f"There is no finding {id!r}. This run has: {known or 'none'}.")
+
+
+def steer(
+    store: Store, action: Action, finding_id: str | None, text: str, limits: Options, *, live: bool
+) -> Command:
+    info, text = store.get(RunInfo, "run"), tidy(text)
+    _check(info, action, finding_id, text, live)
+    finding = find_finding(store, finding_id) if finding_id else None
+    command = Command(
+        id=f"c{store.count(Command) + 1}",
+        action=action,
+        finding_id=finding.id if finding else None,
+        text=text,
+        time=time.time(),
+    )
+    with store.transaction():
+        if action == "budget":
+            command = command.but(text=_set_limits(store, info, limits))
+        if action in ("drop", "accept", "reject") or (action == "budget" and not live):
+            command = command.but(state="taken up")
+        store.add(command)
+        if action in ("add", "follow", "control"):
+            store.add(*_openings(store, info, command, finding))
+        elif finding and action != "note":
+            _judge(store, command, finding)
+    return command
+
+
+def _check(info: RunInfo, action: str, finding_id: str | None, text: str, live: bool) -> None:
+    if action not in get_args(Action):
+        raise InputError(
+            f"There is no action {action!r}. Choose from {', '.join(get_args(Action))}."
+        )
+    if info.command not in ("run", "test") and action not in ("accept", "reject", "note"):
+        raise InputError(f"Only `run` and `test` can be steered, and this is a `{info.command}`.")
+    if action in ("pause", "continue", "stop") and not live:
+        state = "finished" if info.state == "finished" else "stopped"
+        raise InputError(f"This run has already {state}. `armchair resume` starts it again.")
+    if action in _ABOUT_A_FINDING and not finding_id:
+        raise InputError(f"Say which finding to {action}, as in: {action} h1")
+    if action in _NEEDS_TEXT and not any(map(str.isalpha, text)):
+        raise InputError(f"Give {_NEEDS_TEXT[action]}, in words.")
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(f"That is too long. Say it in {_LONGEST_TEXT} characters or fewer.")
+
+
+def _set_limits(store: Store, info: RunInfo, limits: Options) -> str:
+    given = {name: value for name, value in limits.items() if value is not None}
+    if not given or set(given) - {"hypotheses", "hours", "cost_limit", "call_limit"}:
+        raise InputError("Give the new --hypotheses, --hours, --cost-limit or --call-limit.")
+    settings = Settings.build(limits, info.settings)
+    if "cost_limit" in given and info.cost_limit is None:
+        raise InputError("This run's model has no price, so use --call-limit.")
+    caps = {name: getattr(settings, name) for name in ("cost_limit", "call_limit") if name in given}
+    store.update(info, settings=settings.model_dump(), **caps)
+    return " ".join(f"--{name.replace('_', '-')} {getattr(settings, name):g}" for name in given)
+
+
+def _openings(
+    store: Store, info: RunInfo, command: Command, finding: Finding | None
+) -> list[Opening]:
+    moves: list[Move] = ["control" if command.action == "control" else "asked"]
+    confirmed = finding and store.count(Test, hypothesis_id=finding.id, part="confirmation")
+    if command.action == "control" and not confirmed:
+        raise InputError(f"{command.finding_id} has no confirmation to test again.")
+    if finding and not command.text:
+        if finding.outcome is None:
+            raise InputError(f"{finding.id} was not measured. Say what to test instead.")
+        moves = ["confounder", "mechanism"] if confirmed else ["rival"]
+    population_id = (
+        store.get(Hypothesis, finding.id).population_id if finding else info.population_id
+    )
+    if population_id is None:
+        raise InputError("The run has not yet read its question. Try again in a moment.")
+    return [
+        Opening(
+            id=stable_id(command.id, move),
+            move=move,
+            population_id=population_id,
+            promise=ASKED_FOR,
+            parent=command.finding_id,
+            text=command.text,
+            command_id=command.id,
+        )
+        for move in moves
+    ]
+
+
+def _judge(store: Store, command: Command, finding: Finding) -> None:
+    if command.action == "accept":
+        for opening in store.all(Opening, parent=finding.id, state="open", command_id=None):
+            store.update(opening, promise=opening.promise * _ACCEPTED)
+    else:
+        branch = frontier = [finding.id]
+        while frontier := [id for (id,) in store.fields(Hypothesis, "id", parent=frontier)]:
+            branch = branch + frontier
+        for opening in store.all(Opening, parent=branch, state="open"):
+            store.update(opening, state="closed")
+            if opening.command_id:
+                store.update(
+                    store.get(Command, opening.command_id), state="failed", response="Dropped."
+                )
+        for hypothesis in store.all(Hypothesis, id=branch, state="queued"):
+            store.update(hypothesis, state="dropped")
+    publish(store, finding.id)

@@ -1,0 +1,82 @@
+"""The steps that a finding opens. They cost nothing unless the policy takes them."""
+
+from armchair.memory.records import (
+    HELD,
+    Command,
+    Finding,
+    Hypothesis,
+    Move,
+    Opening,
+    Population,
+    stable_id,
+)
+from armchair.memory.store import Store
+
+ASKED_FOR = 10.0  # a promise that no step of the agent's own can match
+RELATIONS: dict[Move, str] = {
+    "reversal": "the other direction",
+    "rival": "another explanation of its outcome",
+    "confounder": "a possible common cause",
+    "mechanism": "a possible mechanism",
+    "exceptions": "what sets its exceptions apart",
+    "elsewhere": "the same in another population",
+    "asked": "asked for by you",
+}
+_WORTH: dict[Move, float] = {
+    "confounder": 1.0,
+    "mechanism": 0.85,
+    "exceptions": 0.75,
+    "elsewhere": 1.0,
+    "sharper": 0.8,
+}
+_PER_GENERATION = 0.75
+_REVERSAL = 0.9
+_RIVAL = 0.6
+
+
+def lineage(store: Store, id: str | None) -> list[str]:
+    """The hypothesis and its ancestors."""
+    line = []
+    while id:
+        line.append(id)
+        id = store.fields(Hypothesis, "parent", id=id)[0][0]
+    return line
+
+
+def is_dropped(store: Store, id: str) -> bool:
+    """By the last word that a person said about it, or about an ancestor."""
+    for each in lineage(store, id):
+        said = store.fields(
+            Command, "action", finding_id=each, action=["drop", "reject", "accept", "follow"]
+        )
+        if said:
+            return said[-1][0] in ("drop", "reject")
+    return False
+
+
+def openings_from(store: Store, finding: Finding, *, reverses: bool) -> list[Opening]:
+    hypothesis = store.get(Hypothesis, finding.id)
+    promises: dict[Move, float] = {}
+    if reverses:
+        promises = {"reversal": _REVERSAL}
+    elif finding.grade in HELD and finding.score:
+        promises = {move: worth * finding.score for move, worth in _WORTH.items()}
+        if finding.exposure and finding.exposure.kind == "category":
+            del promises["exceptions"]
+        if finding.outcome and finding.outcome.kind != "ordinal":
+            del promises["sharper"]  # only a rating can be made sharper
+        if store.get(Population, hypothesis.population_id).supplied:
+            del promises["elsewhere"]
+    elif finding.grade == "not_found" and finding.origin in ("asked", "proposed"):
+        promises = {"rival": _RIVAL}
+    depth = 0 if reverses else len(lineage(store, finding.parent))
+    return [
+        Opening(
+            id=stable_id(finding.id, move),
+            move=move,
+            population_id=hypothesis.population_id,
+            promise=promise * _PER_GENERATION**depth,
+            parent=finding.id,
+        )
+        for move, promise in promises.items()
+    ]

@@ -1,0 +1,53 @@
+"""How a result stands to the question, and to what the run had already found."""
+
+import math
+
+import numpy as np
+
+from armchair.memory.records import HELD, Design, Finding, Property, Score
+
+from ..state import Context
+from .explored import TWINS
+
+_UNRELATED, _ON_TOPIC = 0.1, 0.55  # cosines between a claim and the question
+_CROWDING = 0.1  # of novelty, for each earlier finding about one of its columns
+
+
+def interest(context: Context, design: Design, claim: str, effect: float) -> Score:
+    store = context.bench.store
+    explored = context.explored(store.get(Property, design.exposure_id).population_id)
+    held = dict(store.fields(Finding, "id", "effect", grade=list(HELD)))
+    held.pop(design.id, None)
+    x, y = design.exposure_id, design.outcome_id
+    likeness, links = {"": 0.0}, dict[frozenset[str], float]()
+    for pair, ids in context.designed.items():
+        for id in ids if len(pair) == 2 else ():
+            if id in held:
+                a, b = pair
+                links[pair] = held[id]
+                likeness[id] = max(
+                    min(explored.closeness(x, a), explored.closeness(y, b)),
+                    min(explored.closeness(x, b), explored.closeness(y, a)),
+                )
+    nearest = max(likeness, key=likeness.__getitem__)
+    crowd = sum(bool(pair & design.pair) for pair in links)
+    # If x goes with z and z with y, some correlation of x with y was to be expected.
+    chains = [
+        r * links.get(frozenset({y, *(pair - {x})}), 0)
+        for pair, r in links.items()
+        if x in pair and y not in pair
+    ]
+    implied = max((chain / effect for chain in chains if effect), default=0)
+    cosine = context.bench.meaning.similarities(context.question, [claim])[0]
+    score = Score(
+        id=design.id,
+        implied=float(np.clip(implied, 0, 1)),
+        relevance=float(np.clip((cosine - _UNRELATED) / (_ON_TOPIC - _UNRELATED), 0, 1)),
+    )
+    if not context.strategy.discounts_repeats:
+        return score
+    return score.but(
+        novelty=(1 - likeness[nearest] ** 2) / math.sqrt(1 + _CROWDING * crowd),
+        resembles=nearest or None,
+        restates=likeness[nearest] >= TWINS,
+    )

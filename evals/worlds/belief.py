@@ -1,0 +1,84 @@
+"""Can the grades be believed? The agent and a naive one, over many seeds."""
+
+from pathlib import Path
+
+from armchair.agent.discovery import discover
+from armchair.agent.nodes.ground import check_against_sources
+from armchair.agent.state import Strategy
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import ARTEFACT_CHECKS, Record, Registration, RunInfo
+
+from ..scratch import ScratchStore
+from .rates import Rate, false_discovery_rate, ratio
+from .scoring import Scorer, Tally, naive_tally
+from .spec import COLUMNS_OF, Spec
+from .trial import agent_on
+from .world import World
+
+
+class WorldsReport(Record):
+    spec: Spec
+    seeds: int
+    false_discovery_rate: float | None  # these three are for `checked` findings
+    recall: float | None
+    coverage: float | None
+    rates: dict[str, Rate]
+
+
+async def one_seed(spec: Spec, seed: int, keep: Path | None = None) -> Tally:
+    """With `keep`, over a real endpoint and into a real run, which can be reviewed afterwards."""
+    world = World(spec, seed)
+    with RunFolder(keep).own() if keep else ScratchStore() as store:
+        async with agent_on(world, store, Strategy(), loopback=bool(keep)) as context:
+            reason = await discover(context, None, workers=1)
+            store.update(store.get(RunInfo, "run"), state="finished", reason=reason)
+            scorer = Scorer(world, store)
+            tally = scorer.tally()
+            # Coverage is over every confirmation, so those that failed are now checked too.
+            for registration in store.all(Registration):
+                await check_against_sources(context.bench, registration.id, below=2)
+        tally.update(scorer.intervals())
+    tally.update(naive_tally(world))
+    return tally
+
+
+def summarise(spec: Spec, tallies: list[Tally]) -> WorldsReport:
+    rates = {
+        "null pairs": ratio(tallies, "null pairs", "pairs"),
+        "false discoveries, checked": false_discovery_rate(tallies, "checked"),
+        "recall at r = 0.4, checked": ratio(tallies, "targets checked", "targets")
+        if spec.checks
+        else None,
+        "coverage of corrected intervals": ratio(tallies, "covered", "intervals"),
+        "checks needed, against checked rows alone": ratio(tallies, "variance", "variance alone"),
+        "false discoveries, replicated without sources": false_discovery_rate(tallies, "unsourced"),
+        "recall at r = 0.4, replicated or checked": ratio(tallies, "targets held", "targets"),
+        "false discoveries, naive agent": false_discovery_rate(tallies, "naive"),
+        "recall, naive agent": ratio(tallies, "naive targets found", "naive targets"),
+        "false confirmations graded artefact": ratio(tallies, "artefact false", "confirmed false"),
+        "real confirmations graded artefact": ratio(tallies, "artefact real", "confirmed real"),
+        **{
+            f"recall, {kind}": ratio(tallies, f"found {kind}", f"planted {kind}")
+            for kind in COLUMNS_OF
+        },
+        **{
+            f"{kind} check flags, {truth}": ratio(tallies, f"{kind} {truth}", f"confirmed {truth}")
+            for kind in ARTEFACT_CHECKS
+            for truth in ("false", "real")
+        },
+    }
+    known = {name: rate for name, rate in rates.items() if rate}
+    headline = (
+        "false discoveries, checked",
+        "recall at r = 0.4, checked",
+        "coverage of corrected intervals",
+    )
+    fdr, recall, coverage = (known[name].value if name in known else None for name in headline)
+    return WorldsReport(
+        spec=spec,
+        seeds=len(tallies),
+        false_discovery_rate=fdr,
+        recall=recall,
+        coverage=coverage,
+        rates=known,
+    )

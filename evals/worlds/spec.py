@@ -1,0 +1,102 @@
+"""What a world holds. Users write the same fields in a JSON or TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationError
+
+from armchair.memory.records import InputError, Record
+from armchair.tools.sheets.reading import read_json, read_text
+
+from .vocabulary import MOST_COLUMNS
+
+Share = Annotated[float, Field(ge=0, le=1)]
+EffectKind = Literal["linear", "group", "subgroup", "curved", "confounded", "reversal"]
+COLUMNS_OF: dict[EffectKind, int] = {
+    "linear": 2,
+    "group": 2,
+    "curved": 2,
+    "subgroup": 3,
+    "confounded": 3,
+    "reversal": 3,
+}
+
+
+class Effect(Record):
+    kind: EffectKind
+    r: Annotated[float, Field(ge=-0.7, le=0.7)] = 0.4
+    count: Annotated[int, Field(ge=1, le=MOST_COLUMNS)] = 1
+
+
+class Spec(Record):
+    """The defaults are the reference world."""
+
+    name: str = "reference"
+    entities: Annotated[int, Field(ge=25, le=2000)] = 300
+    effects: list[Effect] = [
+        Effect(kind="linear"),
+        Effect(kind="linear", r=-0.4),
+        Effect(kind="group"),
+        Effect(kind="subgroup", r=0.6),
+        Effect(kind="confounded"),
+        Effect(kind="reversal"),
+    ]
+    null_columns: Annotated[int, Field(ge=0)] = 0  # related to nothing
+    binary: bool = False  # every column is a yes or no
+    estimate_r: Annotated[float, Field(gt=0, le=1)] = 0.9  # of estimates with the truth
+    shared_error: Share = 0.6  # of the error's variance, from one impression of the entity
+    false_beliefs: Annotated[int, Field(ge=0)] = 2
+    unknown: Annotated[Share, Field(le=0.5)] = 0.02  # on average; more for the obscure
+    source_error: Share = 0.0
+    checks: Annotated[int, Field(ge=0, le=300)] = 60  # entities per finding; 0 for no source
+    hypotheses: Annotated[int, Field(ge=1, le=10_000)] = 60
+
+    @property
+    def columns(self) -> int:
+        return self.null_columns + sum(COLUMNS_OF[e.kind] * e.count for e in self.effects)
+
+
+def _large(name: str, times: int, null_columns: int, hypotheses: int) -> Spec:
+    effects = [effect.but(count=times) for effect in (*Spec().effects, Effect(kind="curved"))]
+    return Spec(name=name, effects=effects, null_columns=null_columns, hypotheses=hypotheses)
+
+
+PRESETS = {
+    spec.name: spec
+    for spec in (
+        Spec(),
+        Spec(name="independent", shared_error=0, false_beliefs=0, checks=0),
+        Spec(name="small", entities=100),
+        Spec(name="noisy", estimate_r=0.75),
+        Spec(name="binary", binary=True),
+        Spec(name="wrong-source", source_error=0.1),
+        _large("wide", 2, 6, 110),
+        _large("long", 6, 18, 1000),
+    )
+}
+
+
+def read_spec(name: str | Path) -> Spec:
+    path = Path(name)
+    if str(name).casefold() in PRESETS and not path.is_file():
+        return PRESETS[str(name).casefold()]
+    if not path.is_file():
+        raise InputError(f"--spec takes a file, or one of {', '.join(PRESETS)}.")
+    try:
+        fields = (
+            tomllib.loads(read_text(path)) if path.suffix.lower() == ".toml" else read_json(path)
+        )
+        spec = Spec.model_validate(
+            {"name": path.stem} | fields if isinstance(fields, dict) else fields
+        )
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}, {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    if not 2 <= spec.columns <= MOST_COLUMNS:
+        raise InputError(f"{path} needs {spec.columns} columns. A world has 2 to {MOST_COLUMNS}.")
+    if 0 < spec.checks < 12:
+        raise InputError(f"{path}, checks: give 0, or at least 12.")
+    return spec

@@ -1,0 +1,151 @@
+"""A model that sees only requests. It knows its own picture of the world, not what was planted."""
+
+import json
+import random
+import re
+from typing import Any
+
+import numpy as np
+
+from armchair.tools.model.request import Request
+
+from .vocabulary import column_in, wordings
+from .world import World
+
+_THINKABLE = 0.6  # the share of pairs that would ever occur to it
+_LISTED = 7
+_REPEATS = 0.3  # the chance that it lists a fact again in other words
+
+
+class StandIn:
+    def __init__(self, world: World, salt: int = 0) -> None:
+        self._seed = f"{world.seed} {salt}"
+        self._world_seed = world.seed
+        self._binary, self._unknown = world.binary, world.unknown
+        self._believed, self._reworded = world.values.believed, world.values.reworded
+        self._fame, self._placebo = world.values.fame, world.values.placebo
+        self._row = {name: row for row, name in enumerate(world.names)}
+        # Its own order of obviousness, which is not the order of planting.
+        self._columns = random.Random(f"{world.seed} obvious").sample(
+            sorted(world.columns), len(world.columns)
+        )
+        self._beliefs = {frozenset(pair) for pair in world.beliefs.items()}
+        self._slices: dict[str, int] = {}
+
+    def can_think_of(self, first: str, second: str) -> bool:
+        pair = sorted((first, second))
+        return (
+            frozenset(pair) in self._beliefs
+            or random.Random(f"{self._world_seed} {pair}").random() < _THINKABLE
+        )
+
+    def reply(self, purpose: str, prompt: str, schema: dict[str, Any], seed: int) -> dict[str, Any]:
+        last = prompt.rpartition("\n")[2]
+        if last.startswith("Entity: "):
+            question = prompt.partition("\nQuestion: ")[2].partition("\n")[0]
+            return {"value": self._value(question, last.removeprefix("Entity: "))}
+        rng = random.Random(f"{self._seed} {seed} {prompt}")
+        match purpose:
+            case "scope" | "elsewhere":
+                return {"plural": "islands", "singular": "island", "realm": "places"}
+            case "names":
+                start = 10 * self._slices.setdefault(last, len(self._slices))
+                return {"names": list(self._row)[start : start + 10]}
+            case "facts":
+                return {"facts": self._facts(last, rng)}
+            case "hypothesis":
+                return self._hypothesis(schema["properties"], rng)
+            case "lead":
+                sign = rng.choice(["positive", "negative"])
+                return {"fact": self._facts("", rng)[0], "correlation": sign}
+            case "property":
+                name = re.sub(r'.* that "(have a higher |have )?|"$', "", last)
+                if column_in(name) in self._binary:
+                    return {
+                        "name": name,
+                        "question": f"Does this island have {name}?",
+                        "unit": "yes/no",
+                    }
+                return {
+                    "name": name,
+                    "question": f"What is the {name} of this island?",
+                    "unit": "units",
+                }
+            case "reading":
+                return {"answer": "yes" if column_in(last) in self._binary else "high"}
+            case "reword":
+                return {
+                    "name": last.partition(":")[0],
+                    "question": f"Put otherwise: {last.partition(':')[0]}?",
+                }
+        return {}
+
+    def _value(self, question: str, entity: str) -> float | bool | None:
+        row = self._row.get(entity)
+        if " / " in entity:  # two names, which it knows to be the same or not
+            first, second = map(column_in, entity.split(" / "))
+            return first is not None and first == second
+        if row is None:  # a claim, which it believes on a whim
+            return random.Random(f"{self._world_seed} {entity}").random() < 0.5
+        column = column_in(question)
+        if column is None:
+            if "name of a real" in question:
+                return True
+            impression = self._fame if "well known" in question else self._placebo
+            return int(np.clip(round(5 + 2 * impression[row]), 1, 9))
+        if column not in self._unknown or self._unknown[column][row]:
+            return None
+        value = (self._reworded if question.startswith("Put otherwise") else self._believed)[
+            column
+        ][row]
+        return bool(value) if column in self._binary else float(value)
+
+    def _facts(self, known: str, rng: random.Random) -> list[str]:
+        """The obvious first. Told what to leave out, it mostly obeys."""
+        named = set(map(column_in, known.split(", ")))
+        ranked = sorted(
+            enumerate(self._columns), key=lambda each: rng.expovariate(1) * (each[0] + 3) ** 0.7
+        )
+        chosen = [column for _, column in ranked if column not in named or rng.random() < _REPEATS]
+        return [
+            f"has great {name} (yes/no)" if column in self._binary else f"{name} (units)"
+            for column in (chosen or self._columns)[:_LISTED]
+            for name in [rng.choice(wordings(column))]
+        ]
+
+    def _hypothesis(self, fields: dict[str, Any], rng: random.Random) -> dict[str, Any]:
+        pairs = [
+            (cause, outcome)
+            for cause in fields["cause"]["enum"]
+            for outcome in fields["outcome"]["enum"]
+            if cause != outcome
+            and self.can_think_of(column_in(cause) or "", column_in(outcome) or "")
+        ]
+        if not pairs:
+            return {}
+        cause, outcome = rng.choice(pairs)
+        believed = frozenset(map(column_in, (cause, outcome))) in self._beliefs
+        sign = "positive" if believed or rng.random() < 0.5 else "negative"
+        return {"outcome": outcome, "cause": cause, "correlation": sign}
+
+
+class InProcess:
+    """Answers behind the gateway with no server, for hundreds of seeds."""
+
+    def __init__(self, model: StandIn) -> None:
+        self._model = model
+
+    async def start(self) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass
+
+    async def send(self, request: Request) -> dict[str, Any]:
+        seed = request.seed if request.temperature else 0
+        reply = self._model.reply(request.purpose, request.prompt, request.reply_schema or {}, seed)
+        return {
+            "reply": json.dumps(reply),
+            "input_tokens": len(request.prompt) // 4,
+            "output_tokens": 10,
+        }

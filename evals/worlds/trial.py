@@ -1,0 +1,63 @@
+"""The real agent on one world, from a broad question."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import pandas as pd
+
+from armchair.agent.settings import Settings
+from armchair.agent.state import POPULATION_ID, Context, Strategy
+from armchair.agent.wiring import open_workbench
+from armchair.memory.records import Finding, Population, RunInfo
+from armchair.memory.store import Store
+from armchair.tools.progress import Reporter
+from armchair.tools.sources.table import TruthTable
+
+from ..loopback import endpoint
+from .stand_in import InProcess, StandIn
+from .world import World
+
+QUESTION = "What patterns are there among islands?"
+
+
+@asynccontextmanager
+async def agent_on(
+    world: World,
+    store: Store,
+    strategy: Strategy,
+    *,
+    loopback: bool = False,
+    salt: int = 0,
+    on_finding: Callable[[Finding], None] = lambda finding: None,
+    **settings: Any,
+) -> AsyncIterator[Context]:
+    spec, model = world.spec, StandIn(world, salt)
+    async with AsyncExitStack() as stack:
+        url, connect = "http://127.0.0.1:1/v1", {"connect": lambda *_: InProcess(model)}
+        if loopback:
+            url, connect = await stack.enter_async_context(endpoint(model.reply)), {}
+        chosen = Settings(
+            **{
+                "model": "stand-in",
+                "base_url": url,
+                "price": (0, 0),
+                "concurrency": 64,
+                "seed": world.seed,
+                "sample_size": spec.entities,
+                "hypotheses": spec.hypotheses,
+                "check_limit": spec.checks or 60,
+                **settings,
+            }
+        )
+        info = RunInfo(
+            command="run", question=QUESTION, settings=chosen.model_dump(), model="stand-in"
+        )
+        store.add(info, Population(id=POPULATION_ID))
+        table = pd.DataFrame({"entity": world.names, **world.source()})
+        table.columns = [f"has great {c}" if c in world.binary else c for c in table.columns]
+        origins = [TruthTable(table, "the true table")] if spec.checks else []
+        bench = await stack.enter_async_context(
+            open_workbench(store, chosen, Reporter(), origins, **connect)
+        )
+        yield Context(bench, QUESTION, True, on_finding, strategy)

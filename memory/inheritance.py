@@ -1,0 +1,39 @@
+"""Start a run from all that an earlier one holds, which stays as it is."""
+
+from .folder import RunFolder
+from .records import Hypothesis, InputError
+from .store import Store
+
+_LEFT_BEHIND = ("run", "format", "current_cells")
+
+
+def check_inheritable(earlier: RunFolder, new: RunFolder) -> None:
+    if new.path.exists() and new.path.samefile(earlier.path):
+        raise InputError(
+            "--from needs a new folder for the new run. To go on, use `armchair resume`."
+        )
+    if earlier.is_owned():
+        raise InputError(f"{earlier.path} is still running. Stop it, or wait for it to finish.")
+    with Store(earlier.database, read_only=True) as store:  # which brings its format up to date
+        if not store.count(Hypothesis):
+            raise InputError(f"{earlier.path} tested no hypothesis. Give its table with --data.")
+
+
+def inherit(store: Store, earlier: RunFolder) -> int:
+    """Registrations come too, so its used entities stay used. Returns the hypotheses taken over."""
+    path = str(earlier.database).replace("'", "''")
+    store.rows(f"ATTACH '{path}' AS earlier (READ_ONLY)")
+    try:
+        with store.transaction():
+            for (table,) in store.rows("SHOW TABLES"):
+                if table not in _LEFT_BEHIND and not store.rows(f"SELECT 1 FROM {table} LIMIT 1"):
+                    store.rows(f"INSERT INTO {table} SELECT * FROM earlier.{table}")
+            store.rows("UPDATE calls SET inherited = true")
+            # What the earlier run had still to do was for its own question.
+            store.rows("UPDATE openings SET state = 'closed' WHERE state = 'open'")
+            store.rows("UPDATE commands SET state = 'failed' WHERE state = 'waiting'")
+            store.rows("UPDATE hypotheses SET state = 'done' WHERE state <> 'dropped'")
+            store.refresh_views()
+    finally:
+        store.rows("DETACH earlier")
+    return store.count(Hypothesis)

@@ -1,0 +1,45 @@
+"""A hypothesis as a reader sees it."""
+
+from typing import ClassVar, Literal
+
+from .base import Record
+from .inquiry import Origin
+from .tables import Property
+
+Grade = Literal["checked", "replicated", "lead", "artefact", "not_found", "unmeasurable"]
+HELD: tuple[Grade, ...] = ("checked", "replicated")
+
+
+class Finding(Record):
+    """Derived from the tests, and replaced whenever they or the budget change it."""
+
+    table: ClassVar[str] = "findings"
+
+    id: str
+    claim: str
+    grade: Grade
+    summary: str  # the result as a sentence
+    basis: str = ""  # whose values it rests on
+    notes: list[str] = []  # what follow-ups and corrections added
+    effect: float | None = None  # corrected, if enough entities were checked
+    interval: tuple[float, float] | None = None
+    n: int = 0
+    share_checked: float = 0.0
+    p: float | None = None  # None unless a confirmation is registered; 1 until it is run
+    checked_p: float | None = None
+    in_estimates: bool = False  # the confirmation is within the budget
+    in_sources: bool = False  # so is its correction
+    ruled_out: bool = False  # a null with enough entities to mean it
+    score: float = 0
+    score_parts: dict[str, float] = {}
+    why: str = ""  # the reason for its rank
+    verdict: Literal["", "accepted", "rejected"] = ""
+    origin: Origin = "asked"
+    parent: str | None = None
+    relation: str = ""
+    prior: float | None = None
+    asked: str = ""  # the user's words, where their direction was not the one tested
+    population: str = ""
+    exposure: Property | None = None
+    outcome: Property | None = None
+    changed: float = 0.0  # when its grade last did, in seconds since 1970

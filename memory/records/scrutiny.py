@@ -1,0 +1,99 @@
+"""What is done to a confirmed pattern to see whether it is in the world."""
+
+from typing import ClassVar, Literal
+
+from .base import Record
+from .inquiry import Association
+
+# The first five ask whether a pattern is only in the model. The rest qualify what it means.
+ChallengeKind = Literal[
+    "definition",
+    "missing",
+    "wording",
+    "fame",
+    "placebo",
+    "control",
+    "subgroup",
+    "sharper",
+    "elsewhere",
+    "exceptions",
+    "sources",
+]
+ARTEFACT_CHECKS = ("definition", "missing", "wording", "fame", "placebo")
+
+
+class Challenge(Record):
+    """Another look at entities that are already used. It can lower a grade, never earn one."""
+
+    table: ClassVar[str] = "challenges"
+
+    id: str
+    hypothesis_id: str
+    kind: ChallengeKind
+    passed: bool | None  # None if it only describes, or could not be run
+    text: str
+    property_ids: list[str] = []  # the further columns that it read
+    cell_ids: list[str] = []
+    result: Association | None = None
+
+
+class CheckPlan(Record):
+    """The order in which a finding's entities are checked, drawn before any of them is."""
+
+    table: ClassVar[str] = "check_plans"
+
+    id: str  # the hypothesis
+    frame: list[str]  # the entities that could be drawn, in the order in which they were
+    weights: list[float]  # each one's share of the probability
+    draws: list[float]  # its random number over its weight, which gives the order
+    looks: list[int]  # the only counts at which the grade may change
+
+    def chances(self, count: int) -> list[float]:
+        """For each of the first `count`, the chance that it had of being among them."""
+        if count >= len(self.frame):
+            return [1.0] * len(self.frame)
+        return [min(weight * self.draws[count], 1.0) for weight in self.weights[:count]]
+
+
+class Lookup(Record):
+    """One source was asked about one cell. A value that it gave is a `checked` cell."""
+
+    table: ClassVar[str] = "lookups"
+
+    id: str
+    entity_id: str
+    property_id: str
+    source: str
+    found: bool
+    note: str = ""  # why it was not
+
+
+class ColumnError(Record):
+    """A column's estimates against the checked values."""
+
+    column: str
+    agreement: float
+    rank_r: float | None
+    median_error: float | None
+
+
+class Grounding(Record):
+    """The registered test, corrected with the entities that were checked."""
+
+    table: ClassVar[str] = "groundings"
+
+    id: str
+    hypothesis_id: str
+    look: int  # the entities that were looked up
+    checked: int  # those with every value found
+    before: float  # the effect in the estimates alone
+    effect: float
+    interval: tuple[float, float]
+    p: float  # one-sided, and multiplied by the number of looks that the plan allows
+    overstated: bool  # the estimates show clearly more of it than the sources do
+
+    coverage: str = ""  # how the entities that the sources hold differ from the rest
+    errors: list[ColumnError] = []
+    chances: dict[str, float] = {}  # by entity
+    cell_ids: list[str] = []
+    revision: str = ""

@@ -1,0 +1,66 @@
+"""What a run could do next, and what a person has told it to do."""
+
+from typing import ClassVar, Literal
+
+from .base import Record
+from .inquiry import Origin, Sign, Subgroup
+
+Move = Origin | Literal["sharper", "control"]  # the last two annotate a finding
+Action = Literal[
+    "add",
+    "note",
+    "follow",
+    "control",
+    "drop",
+    "accept",
+    "reject",
+    "pause",
+    "continue",
+    "stop",
+    "budget",
+]
+
+
+class Fact(Record):
+    """Something that could be measured of a population, and its column once it has one."""
+
+    table: ClassVar[str] = "facts"
+
+    id: str
+    population_id: str
+    name: str
+    yes_no: bool
+    property_id: str | None = None
+    pole: Sign = 1  # -1 if its column runs the other way, 0 for a category
+    state: Literal["listed", "paid", "unusable"] = "listed"  # paid: explored in full
+
+
+class Opening(Record):
+    """A step that the search may take. It is planned only if it is chosen."""
+
+    table: ClassVar[str] = "openings"
+
+    id: str
+    move: Move
+    population_id: str
+    promise: float  # the interest expected of it
+    parent: str | None = None
+    fact_ids: list[str] = []
+    sign: Sign = 1
+    subgroup: Subgroup | None = None
+    curved: bool = False
+    text: str = ""  # a person's words
+    command_id: str | None = None  # a person asked for it, so it goes first
+    state: Literal["open", "taken", "closed"] = "open"
+
+
+class Command(Record):
+    table: ClassVar[str] = "commands"
+
+    id: str
+    action: Action
+    finding_id: str | None = None
+    text: str = ""
+    time: float  # seconds since 1970
+    state: Literal["waiting", "taken up", "failed"] = "waiting"
+    response: str = ""

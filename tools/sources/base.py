@@ -1,0 +1,42 @@
+"""What every source offers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from armchair.memory.records import Entity, Property
+
+
+@dataclass(frozen=True)
+class Evidence:
+    answer: float | str  # in the property's own unit, or one of its levels
+    quote: str
+    address: str
+    call_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Absent:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    address: str
+    text: str
+
+
+class Source(Protocol):
+    name: str
+
+    async def may_hold(self, entity: Entity, prop: Property) -> bool:
+        """False only if it is known, without looking, that it does not."""
+
+    async def look_up(self, entity: Entity, prop: Property) -> Evidence | Absent:
+        """It is never shown the estimate or another cell. Raises SourceUnavailable."""
+
+
+class Retriever(Protocol):
+    name: str
+
+    async def pages(self, entity: Entity, prop: Property) -> list[Page]: ...

@@ -1,0 +1,117 @@
+"""A source of running text. The model says the value; code finds its quote and checks it.
+
+So a quote is always the page's own words, and its address one that was retrieved.
+"""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from armchair.memory.records import Entity, Property, SourceUnavailable
+
+from ..estimation.estimator import Estimator
+from ..meaning import Meaning
+from ..words import stems, words
+from .attribution import Passage, Subject, passages
+from .base import Absent, Evidence, Retriever
+from .quantities import Mention, in_unit_of, is_for_another_year, mentions
+
+_PROMPTS = Path(__file__).parent / "prompts"
+_SHORTLIST = 12  # by shared words, before embeddings choose among them
+_SHOWN = 2
+_RELEVANT = 0.3
+_LONGEST_SHOWN = 300
+_ROUNDING = 0.005
+_SURE = 0.5
+
+
+@dataclass
+class TextSource:
+    retriever: Retriever
+    estimator: Estimator
+    meaning: Meaning
+    known_names: Callable[[], Collection[str]]
+
+    def __post_init__(self) -> None:
+        self.name = self.retriever.name
+
+    async def may_hold(self, entity: Entity, prop: Property) -> bool:
+        return True
+
+    async def look_up(self, entity: Entity, prop: Property) -> Evidence | Absent:
+        subject = Subject(entity.name, self.known_names(), words(f"{prop.label} {prop.question}"))
+        pages = await self.retriever.pages(entity, prop)
+        about = [passage for page in pages for passage in passages(page, subject)]
+        if not about:
+            return Absent("nothing was found about the entity")
+        shown = self._most_relevant(about, prop)
+        if not shown:
+            return Absent("no passage gives this property, in a unit and year that fit")
+        texts = [passage.text[:_LONGEST_SHOWN] for passage in shown]
+        said = await self.estimator.read(
+            entity.label, prop, _PROMPTS / "extract.jinja", "extract", texts=texts
+        )
+        if said.state == "failed":
+            raise SourceUnavailable("The model's endpoint rejected a passage.")
+        for passage in shown if said.answer is not None else []:
+            for answer, clause in _support(passage, prop, said.answer):
+                if await self._confirms(entity, prop, clause, answer):
+                    return Evidence(answer, passage.text, passage.page.address, said.call_id)
+        return Absent("no passage that was read states the value")
+
+    def _most_relevant(self, about: list[Passage], prop: Property) -> list[Passage]:
+        label, asked = stems(prop.label), stems(prop.question)
+
+        def shared(passage: Passage) -> int:
+            own = stems(passage.text)
+            return 2 * len(own & label) + len(own & asked)
+
+        ranked = sorted((passage for passage in about if shared(passage)), key=shared, reverse=True)
+        numeric = prop.kind in ("number", "ordinal")
+        usable = (p for p in ranked if not numeric or _values(p, prop))
+        shortlist = [passage for passage, _ in zip(usable, range(_SHORTLIST), strict=False)]
+        # Digits say nothing of what a passage is about, and would swamp its few words.
+        topics = [re.sub(r"[\d(][\d.,%]*|est\.\)", " ", passage.text) for passage in shortlist]
+        chosen = self.meaning.nearest(f"{prop.label}: {prop.question}", topics, _SHOWN, _RELEVANT)
+        return [shortlist[index] for index in chosen]
+
+    async def _confirms(
+        self, entity: Entity, prop: Property, clause: str, answer: float | str
+    ) -> bool:
+        """A small model answers from any number in sight, so the clause is judged by itself."""
+        judged = Property.define(name="gives_the_answer", kind="binary", question=prop.question)
+        claim = None if prop.kind in ("number", "ordinal") else answer
+        reading = await self.estimator.read(
+            entity.label, judged, _PROMPTS / "confirm.jinja", "confirm", text=clause, claim=claim
+        )
+        return float(reading.measurement or 0) > _SURE
+
+
+def _values(passage: Passage, prop: Property) -> list[tuple[Mention, float]]:
+    """The numbers in a passage that could be this entity's value, converted."""
+    converted = [
+        (mention, in_unit_of(prop, mention.value, mention.unit, passage.text))
+        for mention in mentions(passage.text, prop)
+        if passage.is_ours_at(mention.start) and not is_for_another_year(mention, prop)
+    ]
+    return [(m, value) for m, value in converted if value is not None and prop.admits(value)]
+
+
+def _support(passage: Passage, prop: Property, said: float | str) -> list[tuple[float | str, str]]:
+    """Each place where the passage holds what the model said, with the words around it."""
+    text = passage.text
+    if isinstance(said, str):
+        found = re.search(rf"(?i)\b{re.escape(said)}\b", text)
+        return [(said, text)] if found and passage.is_ours_at(found.start()) else []
+    if prop.kind == "binary":
+        return [(said, text)] if all(ours for _, ours in passage.voices) else []
+    heading = re.match(r"[^:;]{1,80}: ", text)
+    return [
+        (value, (heading[0] if heading and m.clause[0] else "") + text[slice(*m.clause)].strip())
+        for m, value in _values(passage, prop)
+        # The model may copy the figure as it stands, or convert it roughly.
+        if said in (m.written, m.value)
+        or (value != m.value and math.isclose(said, value, rel_tol=_ROUNDING))
+    ]
