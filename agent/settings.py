@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     cost_limit: float | None
     call_limit: int | None
     concurrency: int | None
+    cluster: str | None
     timeout: float | None
     seed: int | None
     repeats: int | None
@@ -42,6 +43,7 @@ class Settings(Record):
     price: tuple[Amount, Amount] | None = None
     cost_limit: Amount | None = None
     call_limit: Count | None = None
+    cluster: str | None = None
     concurrency: Annotated[Count, Field(le=1024)] | None = None
     timeout: Annotated[Amount, Field(gt=0)] | None = None
     seed: Annotated[int, Field(ge=0, le=1_000_000)] = 0

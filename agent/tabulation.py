@@ -10,6 +10,7 @@ from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.values import read_column
 from armchair.tools.stats.accuracy import Accuracy, measure_accuracy
 
+from .forecast import LARGE, Forecast, for_cells
 from .inputs import Inputs
 from .state import POPULATION_ID
 from .wiring import Workbench
@@ -28,12 +29,36 @@ class Tabulation:
     stopped: str | None = None
 
 
-async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulation:
-    """At the cap it returns what has been paid for, with the rest left empty."""
-    sheet = roster.sheet
+def enrol(bench: Workbench, inputs: Inputs, roster: Roster) -> list[Entity | None]:
     entities = roster.entities(POPULATION_ID, bench.settings.seed)
     population = Population(id=POPULATION_ID, supplied=True)
     bench.store.add(population, *inputs.properties, *filter(None, entities))
+    return entities
+
+
+def forecast_table(
+    bench: Workbench, inputs: Inputs, roster: Roster, entities: list[Entity | None]
+) -> Forecast:
+    columns = []
+    for prop in inputs.properties:
+        only_gaps = key(prop.name) in inputs.fill - inputs.blind
+        columns.append(
+            (prop, list(filter(None, _gaps(roster, prop, entities) if only_gaps else entities)))
+        )
+    return for_cells(bench, columns)
+
+
+def _gaps(roster: Roster, prop: Property, entities: list[Entity | None]) -> list[Entity | None]:
+    given = read_column(roster.sheet, roster.sheet.index(prop.name), prop)
+    return [None if value else entity for entity, value in zip(entities, given, strict=True)]
+
+
+async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulation:
+    """At the cap it returns what has been paid for, with the rest left empty."""
+    sheet, entities = roster.sheet, enrol(bench, inputs, roster)
+    forecast = forecast_table(bench, inputs, roster, entities)
+    if forecast.calls >= LARGE:
+        bench.reporter.note(forecast.sentence)
     table = Tabulation(list(sheet.columns), [list(row) for row in sheet.rows])
     for prop in inputs.properties:
         name, wanted = key(prop.name), entities
@@ -47,8 +72,7 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
             )
             table.accuracy.append(measure_accuracy(prop, estimates, truths))
         if name in inputs.fill:
-            given = read_column(sheet, sheet.index(name), prop)
-            wanted = [None if v else e for e, v in zip(entities, given, strict=True)]
+            wanted = _gaps(roster, prop, entities)
             await _column(bench, table, prop, wanted, sheet.columns[sheet.index(name)])
         elif name not in inputs.blind:
             await _column(bench, table, prop, wanted, prop.name)

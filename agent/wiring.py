@@ -15,10 +15,12 @@ from armchair.tools.entities.names import spelling
 from armchair.tools.estimation.estimator import Estimator
 from armchair.tools.estimation.recipe import Recipe
 from armchair.tools.meaning import Meaning
+from armchair.tools.model import cluster
 from armchair.tools.model.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT, Budget
 from armchair.tools.model.client import EMBEDDED_SLOTS, Client, Sender
 from armchair.tools.model.endpoints import Endpoint, resolve
 from armchair.tools.model.gateway import Gateway
+from armchair.tools.model.throttle import Throttle
 from armchair.tools.progress import Reporter
 from armchair.tools.sources import web
 from armchair.tools.sources.base import Source
@@ -29,7 +31,7 @@ from armchair.tools.synonyms import Synonyms
 
 from .settings import Settings
 
-_CONCURRENCY = 16
+_MOST_AT_ONCE = 256
 _TIMEOUT = 120.0
 _EMBEDDED_TIMEOUT = 900.0  # a slow or busy CPU is not a fault
 
@@ -140,23 +142,42 @@ async def open_workbench(
     connect: Callable[[Endpoint, float, Reporter], Sender] = Client,
 ) -> AsyncIterator[Workbench]:
     models = Models.choose(settings)
-    journal = Journal(store)
-    budget = Budget(journal.spend(), models.cost_limit, models.call_limit, settings.hours)
+    journal = Journal(store, store.path and store.path.with_name("in_flight"))
+    budget = Budget(
+        journal.spend(),
+        models.cost_limit,
+        models.call_limit,
+        settings.hours,
+        journal.note_in_flight,
+    )
     reporter.note(models.describe())
     async with AsyncExitStack() as stack:
+        stack.callback(journal.close)
+        dask = await cluster.connect(settings.cluster) if settings.cluster else None
+        if dask:
+            stack.push_async_callback(dask.close)
         # LANGSMITH_TRACING in the environment would otherwise upload every prompt.
         stack.enter_context(langsmith.tracing_context(enabled=False))
 
-        def gateway(endpoint: Endpoint) -> Gateway:
+        def gateway(name: str, endpoint: Endpoint) -> Gateway:
             local = endpoint.local is not None
             timeout = settings.timeout or (_EMBEDDED_TIMEOUT if local else _TIMEOUT)
-            client = connect(endpoint, timeout, reporter)
+            client = (
+                cluster.ClusterSender(dask, name, endpoint, timeout)
+                if dask
+                else connect(endpoint, timeout, reporter)
+            )
             stack.push_async_callback(client.close)
-            concurrency = settings.concurrency or (EMBEDDED_SLOTS if local else _CONCURRENCY)
-            return Gateway(endpoint, client, journal, budget, concurrency, reporter)
+            fixed = settings.concurrency or (EMBEDDED_SLOTS if local and not dask else None)
+            throttle = Throttle(fixed or _MOST_AT_ONCE, adapts=fixed is None)
+            return Gateway(endpoint, client, journal, budget, throttle, reporter)
 
-        cells = gateway(models.cells)
-        planner = cells if models.planner == models.cells else gateway(models.planner)
+        cells = gateway(settings.model, models.cells)
+        planner = (
+            cells
+            if models.planner == models.cells
+            else gateway(settings.planner_model or "", models.planner)
+        )
         recipe = Recipe(settings.repeats, "doubtful" if settings.recheck else "never")
         estimator = Estimator(cells, store, reporter, recipe, settings.seed)
         bench = Workbench(store, settings, planner, estimator, budget, Meaning(reporter), reporter)

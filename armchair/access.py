@@ -21,6 +21,7 @@ from pydantic_core import to_json
 
 from armchair.agent.evidence.grading import publish_all
 from armchair.agent.review.actions import Actions
+from armchair.agent.review.archive import Archive
 from armchair.agent.review.browsing import Browsing
 from armchair.agent.review.queries import Queries
 from armchair.memory.folder import RunFolder
@@ -30,7 +31,7 @@ from armchair.memory.store import Store, StoreBusy
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_DESKS = {desk.__name__: desk for desk in (Queries, Browsing, Actions)}
+_DESKS = {desk.__name__: desk for desk in (Queries, Browsing, Archive, Actions)}
 _ERRORS = {409: Conflict, 422: InputError}
 _WAIT_FOR_OWNER = 10.0  # seconds; it holds the file just before and after it serves
 _TIMEOUT = 120.0
@@ -40,7 +41,7 @@ _ONE_AT_A_TIME = threading.Lock()  # a process cannot open one file for reading 
 def ask(
     folder: RunFolder, method: Callable[Concatenate[Any, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
-    """Call a method of Queries, Browsing or Actions, whose arguments are plain JSON values."""
+    """Call a method of one of the desks, whose arguments are plain JSON values."""
     desk = _DESKS[method.__qualname__.partition(".")[0]]
     deadline = time.monotonic() + _WAIT_FOR_OWNER
     while True:

@@ -7,12 +7,14 @@ from typing import Any, Literal, Unpack, cast
 import pandas as pd
 
 from armchair.agent.discovery import discover
+from armchair.agent.forecast import LARGE
 from armchair.agent.inputs import Inputs, Names, Tables, as_list
 from armchair.agent.named_design import named_design, subgroup_column
+from armchair.agent.previews import forecast_study, preview, preview_study
 from armchair.agent.review.queries import Queries
 from armchair.agent.settings import Options, Settings
 from armchair.agent.state import POPULATION_ID, Context
-from armchair.agent.tabulation import LEDGER_COLUMNS, Tabulation, tabulate
+from armchair.agent.tabulation import LEDGER_COLUMNS, Tabulation, enrol, forecast_table, tabulate
 from armchair.memory.folder import RunFolder
 from armchair.memory.inheritance import check_inheritable
 from armchair.memory.records import (
@@ -23,6 +25,7 @@ from armchair.memory.records import (
     LimitReached,
     Population,
     Record,
+    Stopped,
     stable_id,
 )
 from armchair.tools.entities.names import tidy
@@ -39,6 +42,7 @@ from .results import Run, Table
 Folder = str | Path | None
 OnFinding = Callable[[Finding], None] | None
 
+_DRY_RUN = "That was a dry run."
 _LONGEST_QUESTION = 1000
 _DIRECTIONS = {None: 0, "positive": 1, "negative": -1}
 
@@ -53,6 +57,7 @@ def run(
     fill: Names = None,
     run: Folder = None,
     from_run: Folder = None,
+    dry_run: bool = False,
     reporter: Reporter | None = None,
     on_finding: OnFinding = None,
     **options: Unpack[Options],
@@ -63,7 +68,9 @@ def run(
         entities=entities, data=data, properties=properties, context=context, fill=fill
     )
     records = inputs.records(Settings.build(options).seed)
-    return _study("run", question, inputs, records, run, from_run, options, reporter, on_finding)
+    return _study(
+        "run", question, inputs, records, run, from_run, dry_run, options, reporter, on_finding
+    )
 
 
 def test(
@@ -81,6 +88,7 @@ def test(
     subgroup: str | None = None,
     run: Folder = None,
     from_run: Folder = None,
+    dry_run: bool = False,
     reporter: Reporter | None = None,
     on_finding: OnFinding = None,
     **options: Unpack[Options],
@@ -110,7 +118,9 @@ def test(
         )
         if inputs.roster:  # nothing is left to plan
             records[0] = Population(id=POPULATION_ID, singular="entity", supplied=True)
-    return _study("test", claim, inputs, records, run, from_run, options, reporter, on_finding)
+    return _study(
+        "test", claim, inputs, records, run, from_run, dry_run, options, reporter, on_finding
+    )
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported
@@ -126,6 +136,7 @@ def table(
     blind: Names = None,
     output: str | Path | None = None,
     run: Folder = None,
+    dry_run: bool = False,
     reporter: Reporter | None = None,
     **options: Unpack[Options],
 ) -> Table:
@@ -155,8 +166,16 @@ def table(
     folder = RunFolder.named(run, "table")
     job = Job("table", "", _repeatable(files | {"output": output}, columns))
 
+    result = Run(folder)
+
     async def estimate() -> Tabulation:
+        made = Tabulation([], [])
         async with own_run(folder, job, options, reporter) as bench:
+            if dry_run:
+                rows = enrol(bench, inputs, roster)
+                shown = await preview(bench, inputs.properties, list(filter(None, rows)))
+                result.preview = shown.but(forecast=forecast_table(bench, inputs, roster, rows))
+                raise Stopped(_DRY_RUN)
             made = await tabulate(bench, inputs, roster)
             if outputs:
                 write_table(outputs[0], made.columns, made.rows)
@@ -175,7 +194,7 @@ def table(
         states={column: dict(counts) for column, counts in made.states.items()},
         accuracy=made.accuracy,
         stopped=made.stopped,
-        run=Run(folder.path),
+        run=result,
     )
 
 
@@ -208,6 +227,7 @@ def _study(
     records: list[Record],
     run: Folder,
     from_run: Folder,
+    dry_run: bool,
     options: Options,
     reporter: Reporter,
     on_finding: OnFinding,
@@ -227,23 +247,35 @@ def _study(
         earlier = RunFolder.existing(from_run)
         check_inheritable(earlier, folder)
         job = Job(command, question, {"from": str(earlier.path.resolve())}, earlier=earlier)
-    return _discover(folder, job, options, reporter, on_finding)
+    return _discover(folder, job, options, reporter, on_finding, dry_run)
 
 
 def _discover(
-    folder: RunFolder, job: Job, options: Options, reporter: Reporter, on_finding: OnFinding
+    folder: RunFolder,
+    job: Job,
+    options: Options,
+    reporter: Reporter,
+    on_finding: OnFinding,
+    dry_run: bool = False,
 ) -> Run:
+    result = Run(folder)
+
     async def work() -> None:
         async with own_run(folder, job, options, reporter) as bench:
-            if job.command == "run":
-                reporter.note(bench.settings.describe_limits())
             context = Context(
                 bench, job.question, job.command == "run", on_finding or (lambda _: None)
             )
+            if context.open_ended:
+                reporter.note(bench.settings.describe_limits())
+            if dry_run:
+                result.preview = await preview_study(context)
+                raise Stopped(_DRY_RUN)
+            if (forecast := forecast_study(context)) and forecast.calls >= LARGE:
+                reporter.note(forecast.sentence)
             job.reason = await discover(context, folder.checkpoints)
 
     wait_for(work())
-    return Run(folder.path)
+    return result
 
 
 def _question(text: str) -> str:

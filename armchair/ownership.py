@@ -1,11 +1,15 @@
 """Own a run for the length of a command: lock it, serve it, and record how it ended."""
 
 import asyncio
+import re
 import shlex
+import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
+
+import duckdb
 
 from armchair.agent.evidence.grading import publish_all
 from armchair.agent.settings import Options, Settings
@@ -94,6 +98,12 @@ async def own_run(
             if isinstance(error, EndpointError):
                 raise EndpointError(f"{error} {resume}") from None
             raise
+        except (OSError, duckdb.Error, sqlite3.Error) as error:
+            if not re.search("(?i)no space|disk is full|quota|too large", str(error)):
+                raise
+            raise ArmchairError(
+                f"The disk that holds {folder.path} is full. Free some space. {resume}"
+            ) from None
         else:
             store.update(info, state="finished", reason=job.reason)
 

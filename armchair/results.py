@@ -16,20 +16,34 @@ from .access import ask
 if TYPE_CHECKING:
     import pandas as pd
 
+    from armchair.agent.forecast import Preview
     from armchair.tools.stats.accuracy import Accuracy
 
+_IN_A_NOTEBOOK = 5
 _COLUMNS = "id claim grade effect interval n score parent summary basis why".split()  # noqa: SIM905
+
+
+class FindingView(FindingInFull):
+    """One finding in full. A notebook shows it with its plot and its evidence."""
+
+    def _repr_html_(self) -> str:
+        return _for_a_notebook([self])
 
 
 class Run:
     """A run, live or stored. Every read is fresh, and none needs a model."""
 
-    def __init__(self, path: str | Path) -> None:
-        self._folder = RunFolder.existing(path)
+    preview: "Preview | None" = None  # after a dry run
+
+    def __init__(self, path: str | Path | RunFolder) -> None:
+        self._folder = path if isinstance(path, RunFolder) else RunFolder.existing(path)
         self.path = self._folder.path
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        return _for_a_notebook([self.finding(each.id) for each in self.ranked()[:_IN_A_NOTEBOOK]])
 
     @property
     def status(self) -> Status:
@@ -60,9 +74,9 @@ class Run:
         """Every finding, best first."""
         return ask(self._folder, Queries.findings)
 
-    def finding(self, id: str) -> FindingInFull:
+    def finding(self, id: str) -> FindingView:
         """One finding with its tests, its sampling and every cell behind it."""
-        return ask(self._folder, Queries.finding, id)
+        return FindingView.model_construct(**vars(ask(self._folder, Queries.finding, id)))
 
     def call(self, id: str) -> Call:
         """The request and raw reply behind a cell's `call_id`."""
@@ -82,6 +96,14 @@ class Run:
         """Take back the latest correction of a cell."""
         return ask(self._folder, Actions.undo, entity, column)
 
+    def export(self, output: str | Path | None = None, *, overwrite: bool = False) -> Path:
+        """As `armchair export`. Returns the path of the report."""
+        from .export import export
+
+        target = Path(output).expanduser() if output else self.path / "export"
+        export(self._folder, target, overwrite)
+        return target / "index.html"
+
 
 @dataclass(frozen=True)
 class Table:
@@ -96,3 +118,10 @@ class Table:
 def open(path: str | Path) -> Run:
     """Open the folder of a run."""
     return Run(path)
+
+
+def _for_a_notebook(findings: list[FindingView]) -> str:
+    from .pages import render
+
+    report = render("report.html", title="", digest=None, findings=findings, methods="", opened=1)
+    return render("notebook.html", report=report, height=900)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -28,6 +28,7 @@ _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.4.0",
     "default_block_size": 16384,  # keeps a small run small
+    "memory_limit": "400MB",  # beyond it, DuckDB reads from disk again
     "threads": 1,  # queries are short, and the embedded model needs the cores
 }
 
@@ -39,7 +40,10 @@ class StoreBusy(ArmchairError):
 class Store:
     """Where a method takes fields as keywords, a list matches any of its items."""
 
+    path: Path | None = None
+
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
         self._db = _connect(path, read_only)
         self._in_transaction = False
         self._shapes: dict[str, dict[str, str]] = {}
@@ -71,7 +75,8 @@ class Store:
         try:
             yield
         except BaseException:
-            self._db.rollback()
+            with suppress(duckdb.Error):  # after a full disk, it would hide the cause
+                self._db.rollback()
             raise
         else:
             self._db.commit()

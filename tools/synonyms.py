@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from .estimation.estimator import Estimator
 from .meaning import Meaning
-from .templates import render_blocks
+from .templates import render
 from .words import words
 
 _PROMPT = Path(__file__).parent / "synonyms.jinja"
 _SHORTLIST = 2
 _CLOSE = 0.55
-_SURE = 0.5
+_SURE = 0.2  # a small model gives near misses almost nothing, and doubts true rewordings
 
 
 @dataclass(frozen=True)
@@ -21,17 +20,14 @@ class Synonyms:
     meaning: Meaning
     estimator: Estimator
 
-    async def find(
-        self, name: str, known: Sequence[str], of: Literal["measure", "class"] = "measure"
-    ) -> int | None:
+    async def find(self, name: str, known: Sequence[str]) -> int | None:
         """Embeddings shortlist, and the language model tells a rewording from a near miss."""
         for index, other in enumerate(known):
             if words(other) == words(name):
                 return index
-        blocks = render_blocks(_PROMPT)
         for index in self.meaning.nearest(name, known, _SHORTLIST, _CLOSE):
-            pair = " / ".join(sorted([known[index], name]))
-            (chance,) = await self.estimator.chances([pair], blocks[of], "synonyms")
-            if (chance or 0) > _SURE:
+            first, second = sorted([known[index], name])
+            question = render(_PROMPT, first=first, second=second)
+            if await self.estimator.chance(question, f"{first} / {second}") > _SURE:
                 return index
         return None

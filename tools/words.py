@@ -2,6 +2,7 @@
 
 import re
 
+_WORD = re.compile(r"\w+")
 _FILLER = re.compile(
     r"a|an|the|of|in|on|at|to|for|by|with|and|or|is|are|was|were|be|been|do|does|did|has|have|had"
     r"|that|who|this|their|its|than|other|more|less|fewer|most|many|much|how|what|likely|tend"
@@ -10,7 +11,7 @@ _FILLER = re.compile(
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+    return _WORD.findall(text.casefold())
 
 
 def stems(text: str) -> set[str]:

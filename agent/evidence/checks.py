@@ -25,7 +25,12 @@ from .wording import amount
 
 PERSON = "a person"
 _LOOKS_FOR_A_PERSON = 3
-_NEARLY_ALL = 0.95  # with fewer found, the unchecked estimates may be of other sorts of entity
+_NEARLY_ALL = 0.95
+
+
+def borrows(found: int, looked_up: int) -> bool:
+    """If many were not found, the unchecked estimates may be of other sorts of entity."""
+    return found >= _NEARLY_ALL * looked_up
 
 
 class Checking:
@@ -116,7 +121,7 @@ class Checking:
             [chances[row] for row in rows],
             result.direction,
             result.levels,
-            borrow=len(rows) >= _NEARLY_ALL * count,
+            borrow=borrows(len(rows), count),
         )
         unheld = set(self.sample.complete()) - set(plan.frame) | set(plan.frame[:count]) - set(ids)
         held = ids if len(rows) < count else plan.frame

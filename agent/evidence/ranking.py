@@ -36,7 +36,7 @@ def ranked(finding: Finding, challenges: list[Challenge], stored: Score | None) 
     )
     explained = [c for c in challenges if c.passed is False and c.kind in ("control", "sharper")]
     if any(c.kind == "definition" and c.passed is False for c in challenges):
-        total, why = 0, "Ranks last: the two sides are one thing by definition"
+        total, why = 0, "Ranks last: it is true by definition"
     elif score.restates:
         total, why = 0, f"Ranks last: it restates {score.resembles}"
     elif finding.verdict == "rejected":

@@ -9,7 +9,7 @@ from ..evidence.challenges import Challenger
 from ..state import Context
 from . import PROMPTS
 
-_SURE = 0.5
+_SURE = 0.4
 
 
 class Rewording(Reply):
@@ -37,12 +37,11 @@ async def _run(
     if not estimated:
         return None
     if kind == "definition":
-        names = " / ".join(prop.label for prop in pair)
-        question = render(PROMPTS / "definition.jinja")
-        (chance,) = await bench.estimator.chances([names], question, "true_by_definition")
-        same = (chance or 0) > _SURE
-        verdict = "are one thing" if same else "are not one thing"
-        return challenger.record(kind, not same, f"The two sides {verdict} by definition.")
+        first, second = (prop.label for prop in pair)
+        question = render(PROMPTS / "definition.jinja", first=first, second=second)
+        same = await bench.estimator.chance(question, f"{first} / {second}") > _SURE
+        verdict = "One side is" if same else "Neither side is"
+        return challenger.record(kind, not same, f"{verdict} part of the other's definition.")
     if kind == "fame" or kind == "placebo":
         probe = _probe(population, kind)
         bench.store.add(probe)

@@ -53,7 +53,7 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
     return [_THE_REST.sub("", side) for side in (sides.first, sides.second)]
 
 
-async def prior_belief(bench: Workbench, claim: str) -> float | None:
+async def prior_belief(bench: Workbench, claim: str) -> float:
     """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    (chance,) = await bench.estimator.chances([claim], render(PROMPTS / "prior.jinja"), "plausible")
-    return None if chance is None else 0.1 + 0.8 * chance
+    question = render(PROMPTS / "prior.jinja", claim=claim)
+    return 0.1 + 0.8 * await bench.estimator.chance(question, claim)

@@ -104,7 +104,7 @@ async def _remember(context: Context, scope: Scope) -> Population:
     store = context.bench.store
     async with context.locks["populations"]:
         known = store.all(Population)
-        same = await context.bench.synonyms.find(scope.plural, [p.name for p in known], "class")
+        same = await context.bench.synonyms.find(scope.plural, [p.name for p in known])
         if same is not None:
             return known[same]
         id = f"p{len(known) + 1}"

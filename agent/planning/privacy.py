@@ -7,6 +7,7 @@ from armchair.tools.templates import render
 from ..wiring import Workbench
 from . import PROMPTS
 
+_SUSPECT = 0.05  # leaving out a harmless fact costs little
 _SENSITIVE = re.compile(
     r"\b(health|ill(ness\w*)?|diseas|disorder|disab|diagnos|medic(ation|al (cond|hist))|depress"
     r"|anxi|mental|psychiatr|suicid|addict|alcohol|drug|substance|cancer|autis|bipolar|hiv\b"
@@ -23,7 +24,5 @@ async def is_sensitive(bench: Workbench, name: str) -> bool:
     """The plain words need no model, and the model knows the other ways to say them."""
     if names_a_private_trait(name):
         return True
-    (chance,) = await bench.estimator.chances(
-        [name], render(PROMPTS / "sensitive.jinja"), "is_private"
-    )
-    return (chance or 0) > 0.5
+    question = render(PROMPTS / "sensitive.jinja", name=name)
+    return await bench.estimator.chance(question, name) > _SUSPECT

@@ -90,6 +90,9 @@ class Browsing:
             found = found + generation
         return Listing(findings=found, total=total)
 
+    def children(self, finding_id: str) -> list[Finding]:
+        return self._store.all(Finding, parent=finding_id)
+
     def cell(self, entity_id: str, property_id: str) -> CellInFull:
         store = self._store
         entity, prop = store.find(Entity, entity_id), store.find(Property, property_id)

@@ -82,9 +82,10 @@ class Queries:
         self._store = store
         self._live = live
 
-    def status(self) -> Status:
+    def status(self, count_cells: bool = True) -> Status:
         store, info = self._store, self.info()
         killed = info.state in ("running", "paused") and not self._live
+        by_state = "SELECT state, count(*) FROM current_cells GROUP BY 1 ORDER BY 1"
         return Status(
             command=info.command,
             question=info.question,
@@ -98,7 +99,7 @@ class Queries:
             active=[f"{h.id}: {h.claim}" for h in store.all(Hypothesis, state="active")],
             queued=store.count(Hypothesis, state="queued"),
             entities=store.count(Entity),
-            cells=dict(store.rows("SELECT state, count(*) FROM cells GROUP BY 1 ORDER BY 1")),
+            cells=dict(store.rows(by_state)) if count_cells else {},
             commands=store.top(Command, "seq", _COMMANDS_SHOWN)[::-1],
         )
 

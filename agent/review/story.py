@@ -1,5 +1,6 @@
 """A finding's evidence in words, the same for the terminal, the page and an export."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from armchair.memory.records import (
@@ -93,6 +94,13 @@ def sampling_sentence(sampling: Sampling) -> str:
         f"{how}: {sampling.description}. The model gave {sampling.named} names, of which "
         f"{sampling.repeats} were repeats and {len(sampling.rejected)} failed vetting."
     )
+
+
+def states(finding: FindingInFull, side: int) -> str:
+    """How many of the exposure's cells, or the outcome's, are in each state."""
+    cells = ((row.exposure, row.outcome)[side] for row in finding.rows)
+    counts = Counter(cell.state if cell else "empty" for cell in cells)
+    return ", ".join(f"{count:,} {state}" for state, count in counts.items()) or "none"
 
 
 def heading(prop: Property) -> str:

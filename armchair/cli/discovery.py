@@ -21,6 +21,7 @@ def run(
     fill: shared.Fill = None,
     run: shared.NewRun = None,
     from_run: shared.From = None,
+    dry_run: shared.DryRun = False,
     as_json: shared.Json = False,
     quiet: shared.Quiet = False,
     **options: Any,
@@ -28,7 +29,16 @@ def run(
     """Propose, test and follow up hypotheses about a question."""
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
     _follow(
-        "run", question, as_json, quiet, fill=fill, run=run, from_run=from_run, **inputs, **options
+        "run",
+        question,
+        as_json,
+        quiet,
+        fill=fill,
+        run=run,
+        from_run=from_run,
+        dry_run=dry_run,
+        **inputs,
+        **options,
     )
 
 
@@ -57,6 +67,7 @@ def test(
     context: shared.Context = None,
     run: shared.NewRun = None,
     from_run: shared.From = None,
+    dry_run: shared.DryRun = False,
     as_json: shared.Json = False,
     quiet: shared.Quiet = False,
     **options: Any,
@@ -73,6 +84,7 @@ def test(
         fill=fill,
         run=run,
         from_run=from_run,
+        dry_run=dry_run,
         **inputs,
         **design,
         **options,
@@ -91,7 +103,7 @@ def resume(
 def _follow(command: str, subject: Any, as_json: bool, quiet: bool, **arguments: Any) -> None:
     import armchair
 
-    from .printing import finding_text, say_findings, say_status
+    from .printing import finding_text, say_findings, say_preview, say_status
     from .terminal import Terminal
 
     with Terminal(quiet) as terminal:
@@ -101,7 +113,9 @@ def _follow(command: str, subject: Any, as_json: bool, quiet: bool, **arguments:
             on_finding=lambda finding: terminal.show(finding_text(finding)),
             **arguments,
         )
-    if result.status.command == "table" and not as_json:
+    if result.preview:
+        say_preview(result.preview, as_json)
+    elif result.status.command == "table" and not as_json:
         say_status(result.status)
     else:
         say_findings(result, as_json, most=_FINDINGS_AT_THE_END)

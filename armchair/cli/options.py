@@ -26,6 +26,7 @@ NewRun = Annotated[
     Path | None, Option("--run", metavar="DIR", help="The run's folder. [default: under runs/]")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show a few real rows and a forecast, and stop.")]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress.")]
 Entities = Annotated[
     Path | None, Option(metavar="FILE", help="Names, one on each line, or a table of them.")
@@ -54,7 +55,8 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
     "price": (str, "IN,OUT", "Dollars per million tokens."),
     "cost_limit": (float, "USD", "The most the run may cost. [default: 5 if it has a price]"),
     "call_limit": (int, "N", "The most calls. [default: 10000 if no price is known]"),
-    "concurrency": (int, "N", "Calls at once. [default: 4 embedded, else 16]"),
+    "concurrency": (int, "N", "The most calls at once. [default: what the endpoint takes]"),
+    "cluster": (str, "ADDRESS", "Spread the calls over a Dask cluster."),
     "timeout": (float, "SECONDS", "The wait for one reply. [default: 900 embedded, else 120]"),
     "seed": (int, "N", "Fixes sampling. [default: 0]"),
     "repeats": (int, "N", "Ask each cell this many times, and keep every answer. [default: 1]"),
@@ -65,7 +67,7 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
     "check": (list[str], "SOURCE", "Check cells against tavily, a folder of documents or a table."),
     "check_limit": (int, "N", "Entities to check for each finding. [default: 60]"),
 }
-ENDPOINT = ("base_url", "price", "cost_limit", "call_limit", "concurrency", "timeout")
+ENDPOINT = ("base_url", "price", "cost_limit", "call_limit", "concurrency", "timeout", "cluster")
 CELLS = ("model", *ENDPOINT, "seed", "repeats", "recheck")
 CHECKS = ("check", "check_limit")
 STUDY = (*CELLS, "planner_model", "sample_size", *CHECKS)

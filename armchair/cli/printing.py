@@ -1,9 +1,8 @@
 """Results on stdout."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 from rich import box
@@ -13,12 +12,21 @@ from rich.text import Text
 from armchair.agent.evidence.wording import amount
 from armchair.agent.review.digest import Digest
 from armchair.agent.review.queries import FindingInFull, Status
-from armchair.agent.review.story import cell_text, evidence_steps, heading, sampling_sentence
+from armchair.agent.review.story import (
+    cell_text,
+    evidence_steps,
+    heading,
+    sampling_sentence,
+    states,
+)
 from armchair.memory.records import Command, Finding
 from armchair.results import Run
 from armchair.tools.model.budget import describe_spend
 
 from .terminal import console, printable
+
+if TYPE_CHECKING:
+    from armchair.agent.forecast import Preview
 
 _COLOURS = {
     "checked": "bright_green",
@@ -107,6 +115,24 @@ def say_findings(run: Run, as_json: bool, most: int | None = None) -> None:
     )
 
 
+def say_preview(preview: "Preview", as_json: bool) -> None:
+    if as_json:
+        return say_json(preview)
+    if preview.hypothesis:
+        say(f"First hypothesis: {preview.hypothesis}")
+    more = preview.entities > len(preview.names)
+    say(f"{preview.entities:,} entities: {'; '.join(preview.names)}{' and more' * more}.", "")
+    say(
+        *(
+            f"{heading(prop)}, {prop.kind}: {prop.question or 'From your table.'}"
+            for prop in preview.properties
+        )
+    )
+    say("", "Values marked ~ are a model's estimates.")
+    say_table(["entity", *(prop.label for prop in preview.properties)], preview.rows)
+    say("", preview.forecast.sentence if preview.forecast else "Only its limits bound the calls.")
+
+
 def say_status(status: Status) -> None:
     def counts(counted: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counted.items()) or "none"
@@ -130,16 +156,10 @@ def say_finding_in_full(finding: FindingInFull) -> None:
         say(f"You asked: {finding.asked}", "Its direction was taken from the exploration entities.")
     if not (finding.exposure and finding.outcome):
         return
-    columns = [
-        ("Exposure", finding.exposure, [row.exposure for row in finding.rows]),
-        ("Outcome", finding.outcome, [row.outcome for row in finding.rows]),
-    ]
-    for role, prop, cells in columns:
-        states = Counter(cell.state if cell else "empty" for cell in cells)
-        say(
-            f"{role}: {heading(prop)}. {prop.question or 'From your table.'}",
-            f"   Cells: {', '.join(f'{n} {state}' for state, n in states.items()) or 'none'}.",
-        )
+    props = finding.exposure, finding.outcome
+    for side, (role, prop) in enumerate(zip(("Exposure", "Outcome"), props, strict=True)):
+        say(f"{role}: {heading(prop)}. {prop.question or 'From your table.'}")
+        say(f"   Cells: {states(finding, side)}.")
     for sampling in finding.samplings:
         say(sampling_sentence(sampling), f"   Slices: {'; '.join(sampling.slices)}.")
     say(*(f"{step.title}: {step.text}" for step in evidence_steps(finding)))
@@ -148,7 +168,6 @@ def say_finding_in_full(finding: FindingInFull) -> None:
     if finding.follow_ups:
         say(f"Follow-ups: {', '.join(finding.follow_ups)}")
     say("", "Values marked ~ are a model's estimates, and those after = were checked.")
-    props = finding.exposure, finding.outcome
     say_table(
         ["entity", "part", *map(heading, props)],
         (

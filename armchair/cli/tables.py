@@ -25,6 +25,7 @@ def table(
     run: shared.NewRun = None,
     context: shared.Context = None,
     fill: shared.Fill = None,
+    dry_run: shared.DryRun = False,
     as_json: shared.Json = False,
     quiet: shared.Quiet = False,
     **options: Any,
@@ -32,7 +33,7 @@ def table(
     """Estimate properties for your own entities."""
     from armchair import api
 
-    from .printing import say, say_json, say_table
+    from .printing import say, say_json, say_preview, say_table
     from .terminal import Terminal
 
     with Terminal(quiet) as terminal:
@@ -45,9 +46,12 @@ def table(
             blind=blind,
             output=output,
             run=run,
+            dry_run=dry_run,
             reporter=terminal,
             **options,
         )
+    if made.run.preview:
+        return say_preview(made.run.preview, as_json)
     ledger = api.ledger_path(output)
     if as_json:
         paths = {"output": output, "cells": ledger, "run": made.run.path}

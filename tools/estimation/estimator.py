@@ -24,6 +24,10 @@ class CellStore(Protocol):
 
     def add(self, *records: Record) -> None: ...
 
+    def fields(
+        self, kind: type[Cell], /, *names: str, **where: object
+    ) -> list[tuple[Any, ...]]: ...
+
 
 class Estimator:
     def __init__(
@@ -70,6 +74,14 @@ class Estimator:
                 save()
         return cells
 
+    def unanswered(self, prop: Property, entities: Sequence[Entity]) -> int:
+        """How many cells `fill` would pay for, near enough for a forecast."""
+        if not (entities and prop.question):
+            return 0
+        method = self._stencil(entities[0], prop)[1]
+        stored = self._store.fields(Cell, "entity_id", property_id=prop.id, method=method)
+        return len({entity.id for entity in entities} - {id for (id,) in stored})
+
     def known(self, prop: Property, entities: Sequence[Entity]) -> dict[str, Cell]:
         """The stored cells that `fill` would reuse."""
         cells = self._store.cells(prop, entities)
@@ -88,6 +100,12 @@ class Estimator:
         # Each embedded slot reads the question anew, which one-token answers do not repay.
         width = min(self.gateway.concurrency, 2) if embedded else self.gateway.concurrency
         return await map_limited(chance, names, width)
+
+    async def chance(self, question: str, subject: str) -> float:
+        """The probability of yes to a question that names its own subject. Unknown counts as no."""
+        prop = Property(id="", population_id="", name="answer", kind="binary", question=question)
+        template = PROMPTS / ("embedded_question.jinja" if self.gateway.embedded else "cell.jinja")
+        return float((await self.read(subject, prop, template, "check", hint="")).measurement or 0)
 
     async def read(
         self, name: str, prop: Property, template: Path | None, purpose: str, **variables: Any

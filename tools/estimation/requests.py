@@ -48,7 +48,7 @@ def cell_request(
     fields: dict[str, Any] = {t: blocks[t] for t in ("system", "prompt", "prefill") if t in blocks}
     fields["max_tokens"] = max_tokens
     if fields.get("prefill") or "constrained" in blocks:
-        fields |= _constraints(fields["prefill"], prop)
+        fields |= _constraints(fields.get("prefill", ""), prop)
     elif "free_text" in blocks:
         fields["start_suffices"] = True
     else:

@@ -3,10 +3,10 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
-from armchair.memory.records import Call, LimitReached, Spend
+from armchair.memory.records import ArmchairError, Call, LimitReached, Spend, Stopped
 
 DEFAULT_COST_LIMIT = 5.0
 DEFAULT_CALL_LIMIT = 10_000  # stands in for the cost limit when no price is known
@@ -14,11 +14,18 @@ DEFAULT_CALL_LIMIT = 10_000  # stands in for the cost limit when no price is kno
 
 class Budget:
     def __init__(
-        self, spent: Spend, cost_limit: float | None, call_limit: int | None, hours: float | None
+        self,
+        spent: Spend,
+        cost_limit: float | None,
+        call_limit: int | None,
+        hours: float | None,
+        note_in_flight: Callable[[int, float], None],
     ) -> None:
         self.spent = self._at_start = spent
         self._started = time.monotonic()
-        self._reserved: list[float] = []
+        self._in_flight, self._held = 0, 0.0
+        self._note_in_flight = note_in_flight
+        self._halting = asyncio.Event()
         self._settled = asyncio.Event()
         self._unpaused = asyncio.Event()
         self._unpaused.set()
@@ -37,6 +44,7 @@ class Budget:
     def halt(self, reason: Exception) -> None:
         """Nothing new starts. Calls in flight finish, since they are paid for."""
         self._halted = self._halted or reason
+        self._halting.set()
         self._unpaused.set()
 
     async def proceed(self) -> None:
@@ -57,32 +65,47 @@ class Budget:
                 shares.append((now - before) / (limit - before))
         return max(shares)
 
+    async def rest(self, seconds: float) -> None:
+        """A wait that a stop cuts short."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._halting.wait(), seconds)
+
     @asynccontextmanager
     async def reserve(self, most: float) -> AsyncIterator[None]:
         """Hold the most that a call can cost. Charge its real cost before leaving."""
         await self.proceed()
         while reason := self._refusal(most):
-            if not self._reserved:
+            if not self._in_flight:
                 raise LimitReached(reason)
             self._settled.clear()
             await self._settled.wait()
-        self._reserved.append(most)
+            await self.proceed()
+        self._hold(1, most)
         try:
             yield
+        except ArmchairError:  # raised before anything was sent
+            self._hold(-1, -most)
+            raise
+        except BaseException as error:  # it may have been billed, so the hold stays
+            self.halt(error if isinstance(error, Exception) else Stopped("Interrupted."))
+            raise
+        else:
+            self._hold(-1, -most)
         finally:
-            self._reserved.remove(most)
             self._settled.set()
+
+    def _hold(self, calls: int, most: float) -> None:
+        self._in_flight += calls
+        self._held = self._held + most if self._in_flight else 0.0
+        self._note_in_flight(self._in_flight, self._held)
 
     def charge(self, call: Call) -> None:
         self.spent = self.spent.plus(call)
 
     def _refusal(self, most: float) -> str | None:
-        if (
-            self.call_limit is not None
-            and self.spent.calls + len(self._reserved) >= self.call_limit
-        ):
+        if self.call_limit is not None and self.spent.calls + self._in_flight >= self.call_limit:
             return f"Reached the limit of {self.call_limit:,} calls; raise it with --call-limit."
-        committed = self.spent.cost + sum(self._reserved)
+        committed = self.spent.cost + self._held
         if self.cost_limit is not None and committed + most > self.cost_limit:
             return f"Reached the cost limit of ${self.cost_limit:g}; raise it with --cost-limit."
         return None

@@ -19,6 +19,7 @@ from .endpoints import Endpoint
 from .request import Request
 
 EMBEDDED_SLOTS = 4
+_MOST_RESTARTS = 3
 _ALTERNATIVES = 10
 _CONNECT_TIMEOUT = 5.0
 # Parameters that an endpoint may lack, with the words by which its errors name them.
@@ -29,7 +30,9 @@ _OPTIONAL = {
     "response_format": ("response_format", "json_schema", "schema"),
 }
 
-FaultKind = Literal["passing", "busy", "unreachable", "parameter", "rejected", "filtered", "final"]
+FaultKind = Literal[
+    "passing", "limited", "busy", "unreachable", "parameter", "rejected", "filtered", "final"
+]
 
 
 @dataclass
@@ -57,7 +60,9 @@ class Client:
         self._starting = asyncio.Lock()
         self._chat: ChatOpenAI | None = None
         self._server: Any = None
-        self._unsupported: set[str] = set()
+        self._restarts = 0
+        self._limit_parameter = endpoint.limit_parameter
+        self._unsupported = set(endpoint.lacks)
 
     async def start(self) -> ChatOpenAI:
         """The embedded model is loaded here, when it is first needed."""
@@ -95,6 +100,7 @@ class Client:
             raise self._status_fault(error, body) from None
         except (TimeoutError, openai.APIConnectionError) as error:
             if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
+                await self._restart_if_embedded()
                 raise Fault("unreachable", "no connection could be made") from None
             raise Fault("passing", "no whole reply came in time", maybe_billed=True) from None
         except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError):
@@ -102,6 +108,14 @@ class Client:
                 "passing", "the reply was not a chat completion", maybe_billed=True
             ) from None
         return self._read(reply, request)
+
+    async def _restart_if_embedded(self) -> None:
+        if self._server is not None:
+            server, self._server, self._chat = self._server, None, None
+            server.stop()
+            self._restarts += 1
+        if self._restarts > _MOST_RESTARTS:
+            raise Fault("final", "Its server keeps stopping. Check that there is enough memory.")
 
     def _connect(self, url: str, key: str) -> ChatOpenAI:
         on_this_machine = self._endpoint.local is not None
@@ -129,7 +143,7 @@ class Client:
 
     def _body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {
-            self._endpoint.limit_parameter: request.max_tokens,
+            self._limit_parameter: request.max_tokens,
             "temperature": request.temperature,
         }
         if request.temperature:
@@ -146,6 +160,8 @@ class Client:
     def _read(self, reply: BaseMessage, request: Request) -> dict[str, Any]:
         metadata = reply.response_metadata
         usage = metadata.get("token_usage") or {}
+        # Gemini counts hidden reasoning only in the total.
+        unread = (usage.get("total_tokens") or 0) - (usage.get("prompt_tokens") or 0)
         refusal = reply.additional_kwargs.get("refusal")
         text = self._clean(refusal or reply.text).removeprefix(request.prefill)
         return {
@@ -155,7 +171,7 @@ class Client:
             "refused": bool(refusal) or metadata.get("finish_reason") == "content_filter",
             # With no count from the endpoint, charge the most that it could have been.
             "input_tokens": usage.get("prompt_tokens") or request.most_input_tokens(),
-            "output_tokens": usage.get("completion_tokens") or request.max_tokens,
+            "output_tokens": max(usage.get("completion_tokens") or 0, unread) or request.max_tokens,
         }
 
     def _tokens(self, content: list[dict[str, Any]], text: str) -> list[Token]:
@@ -178,18 +194,22 @@ class Client:
         detail = error.body.get("message") if isinstance(error.body, dict) else error.body
         said = f"HTTP {status}: {' '.join(self._clean(str(detail)).split())[:300]}"
         words = f"{error.body}".lower()
-        if status in (401, 403):
+        if status in (401, 403) or "api key not valid" in words or "valid api key" in words:
             problem = "refused the key" if endpoint.key else "needs a key"
             return Fault("final", f"It {problem} ({said}). Set {endpoint.key_variable}.")
         if status == 404 or "model_not_found" in words or status < 400:
             return Fault("final", f"It has no such model ({said}). Check -m and the address.")
-        if status == 402 or "insufficient_quota" in words:
+        if status == 402 or "insufficient_quota" in words or "credit balance" in words:
             return Fault("final", f"The account's quota is spent ({said}). Add credit.")
         if status in (408, 409, 429) or status >= 500:
             wait = _seconds(error.response.headers.get("retry-after"))
-            return Fault("busy" if status in (429, 503) else "passing", said, wait)
+            kinds: dict[int, FaultKind] = {429: "limited", 503: "busy", 529: "busy"}
+            return Fault(kinds.get(status, "passing"), said, wait)
         if "content_filter" in words or "content_policy" in words:
             return Fault("filtered", said)
+        if "max_completion_tokens" in words and "max_tokens" in body:
+            self._limit_parameter = "max_completion_tokens"
+            return Fault("parameter", said)
         for parameter, names in _OPTIONAL.items():
             if parameter in body and any(name in words for name in names):
                 self._unsupported.add(parameter)

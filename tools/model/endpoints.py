@@ -17,19 +17,37 @@ CUSTOM_KEY = "ARMCHAIR_API_KEY"
 
 @dataclass(frozen=True)
 class Provider:
-    url: str
+    url: str  # or for Azure, the path under the user's own address
     key_variable: str | None = None  # None: it runs on the user's own machine, for nothing
     url_variable: str | None = None
     limit_parameter: str = "max_tokens"
+    lacks: tuple[str, ...] = ()  # parameters that it rejects or ignores
+    priced_as: str = ""  # its name in genai-prices, if that differs
 
 
 PROVIDERS = {
     "openai": Provider(
         "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "max_completion_tokens"
     ),
+    "azure": Provider(
+        "/openai/v1", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "max_completion_tokens"
+    ),
+    "anthropic": Provider(
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        lacks=("logprobs", "seed", "response_format"),
+    ),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        lacks=("logprobs", "seed"),
+        priced_as="google",
+    ),
     "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY", lacks=("logprobs",)),
     "ollama": Provider("http://127.0.0.1:11434/v1"),
+    "vllm": Provider("http://127.0.0.1:8000/v1"),
+    "llamacpp": Provider("http://127.0.0.1:8080/v1"),
 }
 
 
@@ -43,6 +61,7 @@ class Endpoint:
     provider: str = ""
     limit_parameter: str = "max_tokens"
     price: Price | None = None
+    lacks: tuple[str, ...] = ()
     local: catalog.LocalModel | None = None
 
     @property
@@ -75,13 +94,24 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
     return Endpoint(
         model,
         name,
-        checked_url(setting(provider.url_variable) or provider.url),
+        checked_url(_address(provider)),
         key,
         provider.key_variable or CUSTOM_KEY,
         prefix,
         provider.limit_parameter,
-        price or (_listed_price(prefix, name) if provider.key_variable else (0, 0)),
+        price
+        or (_listed_price(provider.priced_as or prefix, name) if provider.key_variable else (0, 0)),
+        provider.lacks,
     )
+
+
+def _address(provider: Provider) -> str:
+    own = setting(provider.url_variable).rstrip("/")
+    if not provider.url.startswith("/"):
+        return own or provider.url
+    if not own:
+        raise InputError(f"Set {provider.url_variable}, as in https://NAME.openai.azure.com.")
+    return own.removesuffix(provider.url) + provider.url
 
 
 def setting(variable: str | None) -> str:

@@ -1,6 +1,7 @@
 """The one way to a model: concurrency, retries, the journal and the cap."""
 
 import asyncio
+import math
 import random
 import secrets
 import time
@@ -16,12 +17,15 @@ from .budget import Budget, describe_spend
 from .client import Fault, Sender
 from .endpoints import Endpoint
 from .request import Request
+from .throttle import Throttle
 
-ATTEMPTS = 8
+ATTEMPTS = 10  # at one request, while the endpoint answers others
+PATIENCE = 3600.0  # seconds for which an outage is waited out
 FIRST_WAIT = 0.5  # seconds, doubled after each failed attempt
-_LONGEST_WAIT = 300.0
+_DOUBLINGS = 6
 _ATTEMPTS_BEFORE_ANY_ANSWER = 4  # an endpoint that never answered is reported quickly
 _REJECTIONS_IN_A_ROW = 20
+_SECONDS_BETWEEN_WARNINGS = 120
 _PROBE = Path(__file__).parent / "probe.jinja"
 _MORE_ROOM = 2  # times that a reply cut off by the token limit is retried
 
@@ -39,19 +43,20 @@ class Gateway:
         client: Sender,
         journal: Journal,
         budget: Budget,
-        concurrency: int,
+        throttle: Throttle,
         reporter: Reporter,
     ) -> None:
         self.endpoint = endpoint
-        self.concurrency = concurrency
+        self.concurrency = throttle.most
         self._client = client
         self._journal = journal
         self._budget = budget
         self._reporter = reporter
-        self._slots = asyncio.Semaphore(concurrency)
+        self._throttle = throttle
         self._in_flight: dict[str, asyncio.Event] = {}
         self._room: dict[str, int] = defaultdict(int)
-        self._has_answered = False
+        self._answers = 0
+        self._last_answer = self._last_warning = -math.inf
         self._rejections = 0
 
     @property
@@ -72,8 +77,7 @@ class Gateway:
             return answered
         self._in_flight[key] = asyncio.Event()
         try:
-            async with self._slots:
-                return await self._until_whole(request, key)
+            return await self._until_whole(request, key)
         finally:
             self._in_flight.pop(key).set()
 
@@ -92,11 +96,13 @@ class Gateway:
         return call
 
     async def _until_answered(self, request: Request, key: str) -> Call:
-        failures = 0
+        failures = strikes = 0
+        began = time.monotonic()
         while True:
+            answers_before = self._answers
             call, fault = await self._attempt(request, key)
             if fault is None or fault.kind == "filtered":
-                self._has_answered, self._rejections = True, 0
+                self._rejections = 0
                 return call
             if fault.kind == "final":
                 raise self._stop(fault.message)
@@ -105,18 +111,29 @@ class Gateway:
             if fault.kind == "parameter":
                 continue
             failures += 1
-            alive = self._has_answered or fault.retry_after is not None
-            attempts = ATTEMPTS if alive else _ATTEMPTS_BEFORE_ANY_ANSWER
-            wait = fault.retry_after or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1)
-            if failures < attempts and wait <= _LONGEST_WAIT:
-                await asyncio.sleep(wait)
-            elif fault.kind == "passing" and await self._answers_others():
-                return self._rejected(call)
-            else:
+            wait = fault.retry_after or FIRST_WAIT * 2 ** min(
+                failures - 1, _DOUBLINGS
+            ) * random.uniform(0.5, 1)
+            if failures >= _ATTEMPTS_BEFORE_ANY_ANSWER and fault.kind == "passing":
+                # An outage is nobody's fault, so only failures beside an answer count.
+                strikes += self._answers > answers_before or await self._answers_others()
+                if strikes > ATTEMPTS - _ATTEMPTS_BEFORE_ANY_ANSWER:
+                    return self._rejected(call)
+            alive = (
+                self._answers or fault.kind == "limited" or failures < _ATTEMPTS_BEFORE_ANY_ANSWER
+            )
+            if not alive or time.monotonic() + wait - max(began, self._last_answer) > PATIENCE:
                 raise self._stop(
                     f"It failed {failures} times ({fault.message}). Check that it is up and that "
                     "the address is right."
                 )
+            if (
+                failures == _DOUBLINGS
+                and time.monotonic() - self._last_warning > _SECONDS_BETWEEN_WARNINGS
+            ):
+                self._last_warning = time.monotonic()
+                self._reporter.note(f"Waiting for {self.endpoint.name} ({fault.message}).")
+            await self._budget.rest(wait)
 
     def _rejected(self, call: Call) -> Call:
         self._rejections += 1
@@ -132,16 +149,21 @@ class Gateway:
 
     async def _attempt(self, request: Request, key: str) -> tuple[Call, Fault | None]:
         most = {"input_tokens": request.most_input_tokens(), "output_tokens": request.max_tokens}
-        async with self._budget.reserve(self._cost(most)):
+        async with self._throttle, self._budget.reserve(self._cost(most)):
             await self._client.start()
             started, fault = time.time(), None
             try:
                 outcome = await self._client.send(request)
+                self._answers, self._last_answer = self._answers + 1, time.monotonic()
+                if request.purpose == "cell":  # other requests are longer, which is no queue
+                    self._throttle.answered(time.time() - started)
             except Fault as error:
                 fault = error
                 outcome = {"error": error.message, **(most if error.maybe_billed else {})}
                 if error.kind == "filtered":
                     outcome = {"reply": error.message, "refused": True}
+                elif error.kind in ("limited", "busy"):
+                    self._throttle.refused(started)
             call = Call(
                 id=secrets.token_hex(10),
                 key=key,
@@ -166,4 +188,6 @@ class Gateway:
 
     def _stop(self, message: str) -> EndpointError:
         where = f" at {self.endpoint.url}" if self.endpoint.url else ""
-        return EndpointError(f"Cannot use {self.endpoint.name}{where}. {message}")
+        error = EndpointError(f"Cannot use {self.endpoint.name}{where}. {message}")
+        self._budget.halt(error)  # so that the calls that wait their turn are never made
+        return error

@@ -1,0 +1,63 @@
+"""--dry-run: a few real rows, and the forecast for the rest. A later run reuses their cells."""
+
+from collections.abc import Sequence
+
+from armchair.memory.records import Design, Entity, Finding, InputError, Property
+
+from .forecast import Forecast, Preview, for_a_study
+from .nodes.design import design
+from .nodes.propose import propose
+from .review.story import cell_text
+from .state import Context
+from .wiring import Workbench
+
+_NAMES = 12
+_ROWS = 3
+_MOST_CELLS = 60
+_MOST_TESTED = 500
+
+
+async def preview(
+    bench: Workbench, props: Sequence[Property], entities: Sequence[Entity]
+) -> Preview:
+    sample = entities[: max(min(_ROWS, _MOST_CELLS // max(len(props), 1)), 1)]
+    columns = [await bench.estimator.fill(prop, sample) for prop in props[:_MOST_CELLS]]
+    return Preview(
+        entities=len(entities),
+        names=[entity.label for entity in entities[:_NAMES]],
+        properties=list(props),
+        rows=[
+            [
+                entity.label,
+                *(cell_text(c.get(entity.id), p) for c, p in zip(columns, props, strict=False)),
+            ]
+            for entity in sample
+        ],
+        forecast=None,
+    )
+
+
+async def preview_study(context: Context) -> Preview:
+    """Plans the first hypothesis, which names the entities and pilots its two columns."""
+    store = context.bench.store
+    state = await propose({"hypothesis_id": None, "part": None}, context)
+    if state["hypothesis_id"] is None:
+        raise InputError("There is nothing left to do, so nothing to preview.")
+    await design(state, context)
+    hypothesis = context.hypothesis(state)
+    props = store.each(Property, store.get(Design, hypothesis.id).column_ids)
+    entities = store.all(Entity, population_id=hypothesis.population_id)
+    explorers_first = sorted(entities, key=lambda entity: entity.part != "exploration")
+    made = await preview(context.bench, props, explorers_first)
+    return made.but(hypothesis=hypothesis.claim, forecast=forecast_study(context))
+
+
+def forecast_study(context: Context) -> Forecast | None:
+    """None for a run that only time limits."""
+    store, settings = context.bench.store, context.bench.settings
+    limit = settings.hypothesis_limit if context.open_ended else 1
+    if limit is None:
+        return None
+    left = max(limit + context.pace.inherited - store.count(Finding), 0)
+    entities = min(store.count(Entity) or settings.sample_size, _MOST_TESTED)
+    return for_a_study(context.bench, left, entities if left else 0)

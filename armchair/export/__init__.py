@@ -1,0 +1,155 @@
+"""A run as files that need no server, no network and no Armchair."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from armchair.agent.review.archive import Archive
+from armchair.agent.review.queries import Queries
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import Finding, InputError, Population, Property
+from armchair.tools.sheets.writing import write_table
+from armchair.tools.templates import render as render_text
+
+from ..access import ask
+from ..pages import render
+
+_HERE = Path(__file__).parent
+_PLOTTED = 100  # findings; the rest are listed
+_FINDING_COLUMNS = ["id", "claim", "grade", "effect", "low", "high", "n", "share_checked", "score"]
+_FINDING_COLUMNS += ["why", "parent", "verdict", "summary", "basis"]
+_CODEBOOK = ["table", "column", "id", "kind", "unit", "question", "min", "max", "levels", "values"]
+_CELL_FIELDS = [
+    "id",
+    "state",
+    "origin",
+    "value",
+    "label",
+    "expected",
+    "doubt",
+    "quote",
+    "address",
+    "note",
+]
+
+
+def export(folder: RunFolder, target: Path, overwrite: bool) -> None:
+    if target.exists() and (not target.is_dir() or (any(target.iterdir()) and not overwrite)):
+        raise InputError(f"{target} already exists. Choose another folder, or add --overwrite.")
+    status, findings = ask(folder, Queries.status, False), ask(folder, Queries.findings)
+    digest, populations = ask(folder, Queries.digest), ask(folder, Archive.populations)
+    methods = render_text(
+        _HERE / "methods.jinja",
+        status=status,
+        digest=digest,
+        populations=populations,
+        findings=findings,
+    )
+    methods = " ".join(methods.split())
+    title = status.question or "An estimated table"
+    detailed = [ask(folder, Queries.finding, finding.id) for finding in findings[:_PLOTTED]]
+    texts = {
+        "index.html": render(
+            "report.html",
+            title=title,
+            digest=digest,
+            findings=[*detailed, *findings[_PLOTTED:]],
+            methods=methods,
+            opened=3,
+        ),
+        "findings.json": to_json(findings, indent=1).decode(),
+        "findings.md": "\n".join(_markdown(title, findings)),
+        "methods.txt": methods,
+        "statistics.json": to_json(
+            [a for f in findings for a in ask(folder, Archive.analyses, f.id)]
+        ).decode(),
+        "reproduce.py": (_HERE / "reproduce.py").read_text(encoding="utf-8"),
+    }
+    target.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        (target / name).write_text(f"{text}\n", encoding="utf-8")
+    rows = [
+        dict(f) | dict(zip(("low", "high"), f.interval or (None, None), strict=True))
+        for f in findings
+    ]
+    write_table(
+        target / "findings.csv",
+        _FINDING_COLUMNS,
+        [[row[c] for c in _FINDING_COLUMNS] for row in rows],
+    )
+    codebook = [
+        line for each, props in populations for line in _tables(folder, target, each, props)
+    ]
+    write_table(target / "codebook.csv", _CODEBOOK, codebook)
+
+
+def _tables(
+    folder: RunFolder, target: Path, population: Population, props: list[Property]
+) -> list[list[Any]]:
+    """Writes the wide table and every cell's history, and returns the lines of the codebook."""
+    stem = "-".join([population.id, *re.findall(r"[a-z0-9]+", population.name.lower())])[:60]
+    entities = ask(folder, Archive.entities, population.id)
+    wide: dict[str, list[Any]] = {
+        "entity": [e.label for e in entities],
+        "part": [e.part for e in entities],
+    }
+    labels = {entity.id: entity.label for entity in entities}
+    long, codebook = [], []
+    for prop in props:
+        name = (
+            prop.name
+            if prop.name.casefold() not in map(str.casefold, wide)
+            else f"{prop.name}_{prop.id[:6]}"
+        )
+        history, current = ask(folder, Archive.column, prop.id)
+        answers = {cell.entity_id: cell.answer for cell in history if cell.id in current}
+        wide[name] = [answers.get(entity.id) for entity in entities]
+        long += [
+            [
+                labels[cell.entity_id],
+                name,
+                cell.id in current,
+                *(getattr(cell, f) for f in _CELL_FIELDS),
+            ]
+            for cell in history
+        ]
+        values = (
+            "a model's estimates, unless the cell's state says otherwise"
+            if prop.question
+            else "given"
+        )
+        definition = [
+            prop.kind,
+            prop.unit,
+            prop.question,
+            prop.min,
+            prop.max,
+            "|".join(prop.levels),
+        ]
+        codebook.append([stem, name, prop.id, *definition, values])
+    for suffix in ("csv", "parquet") if entities else ():
+        write_table(
+            target / "tables" / f"{stem}.{suffix}",
+            list(wide),
+            list(zip(*wide.values(), strict=True)),
+        )
+        write_table(
+            target / "tables" / f"{stem}.cells.{suffix}",
+            ["entity", "column", "current", *_CELL_FIELDS],
+            long,
+        )
+    return codebook
+
+
+def _markdown(title: str, findings: list[Finding]) -> Iterator[str]:
+    def plain(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>#|!&~])", r"\\\1", " ".join(text.split()))
+
+    yield f"# {plain(title)}"
+    for rank, finding in enumerate(findings, 1):
+        yield f"\n## {rank}. {plain(finding.claim)}\n"
+        yield f"**{plain(finding.grade)}** ({finding.id}). {plain(finding.summary)} {plain(finding.basis)}"
+        yield from (f"\n- {plain(note)}" for note in (*finding.notes, finding.why))

@@ -1,0 +1,58 @@
+"""HTML for the review page, an export and a notebook. All text is escaped on its way in."""
+
+import re
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from armchair.agent.evidence.ranking import WEIGHTS
+from armchair.agent.evidence.wording import amount
+from armchair.agent.review import story
+from armchair.tools.model.budget import describe_spend
+
+from .plot import lay_out
+
+FOLDER = Path(__file__).parent / "templates"
+# A sign for each grade, so that none depends on colour, and what it means.
+GRADES = {
+    "checked": ("✔", "Held on fresh entities, after correction with checked values."),
+    "replicated": ("●", "Held on fresh entities. It is a pattern in the model's estimates."),
+    "lead": ("◐", "Seen once, and not confirmed."),
+    "artefact": ("⚠", "Explained away by an artefact check, or by sources."),
+    "not_found": ("○", "Tested, and not supported."),
+    "unmeasurable": ("?", "The model does not know enough to test it."),
+}
+
+
+def render(name: str, **variables: Any) -> str:
+    return _environment().get_template(name).render(**variables)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "GRADES": GRADES,
+        "WEIGHTS": WEIGHTS,
+        "story": story,
+        "lay_out": lay_out,
+        "describe_spend": describe_spend,
+    }
+    environment.filters |= {
+        "amount": amount,
+        "count": "{:,}".format,
+        "r": "{:.2f}".format,
+        "percent": "{:.0%}".format,
+        "when": lambda time: f"{datetime.fromtimestamp(time):%d %b, %H:%M}",
+    }
+    environment.tests["web_address"] = lambda text: bool(re.fullmatch(r"(?i)https?://\S+", text))
+    return environment

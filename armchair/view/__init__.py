@@ -1,0 +1,1 @@
+"""The review page. It reads and steers through `access`, and never calls a model."""

@@ -1,0 +1,104 @@
+"""What each page shows, and what each form does."""
+
+import shlex
+from typing import cast
+from urllib.parse import quote, urlencode
+
+from aiohttp import web
+
+from armchair.agent.review import browsing
+from armchair.agent.review.actions import Actions
+from armchair.agent.review.browsing import Browsing
+from armchair.agent.review.queries import Queries
+from armchair.memory.records import Action
+
+from .visit import Visit
+
+_ROWS_OF_A_FINDING = 100
+
+
+def overview(visit: Visit) -> web.Response:
+    since = visit.last_visit()
+    response = visit.show(
+        "overview.html",
+        status=visit.ask(Queries.status, False),
+        digest=visit.ask(Queries.digest),
+        new=visit.ask(Browsing.changed_since, since),
+        path=shlex.quote(str(visit.folder and visit.folder.path)),
+    )
+    visit.remember(response, since)
+    return response
+
+
+def findings(visit: Visit) -> web.Response:
+    chosen = [visit.request.query.get(name, "") for name in ("search", "grade", "order")]
+    return visit.show(
+        "findings.html",
+        listing=visit.ask(Browsing.listing, chosen[0], chosen[1], chosen[2], visit.number("page")),
+        digest=visit.ask(Queries.digest),
+        orders=browsing.ORDERS,
+        size=browsing.PAGE,
+    )
+
+
+def finding(visit: Visit) -> web.Response:
+    found = visit.ask(Queries.finding, visit.part("id"))
+    children = visit.ask(Browsing.children, found.id) if found.follow_ups else []
+    return visit.show("finding.html", f=found, children=children, size=_ROWS_OF_A_FINDING)
+
+
+def cell(visit: Visit) -> web.Response:
+    return visit.show(
+        "cell.html", c=visit.ask(Browsing.cell, visit.part("entity"), visit.part("property"))
+    )
+
+
+def queue(visit: Visit) -> web.Response:
+    answered = [visit.request.query.get(name, "") for name in ("entity", "property")]
+    last = visit.ask(Browsing.cell, *answered) if all(answered) and not visit.error else None
+    return visit.show("queue.html", q=visit.ask(Browsing.queue, visit.part("id")), last=last)
+
+
+def tree(visit: Visit) -> web.Response:
+    listing = visit.ask(Browsing.branches, visit.number("page"))
+    return visit.show("tree.html", listing=listing, size=browsing.PAGE)
+
+
+def tables(visit: Visit) -> web.Response:
+    population, columns = visit.request.query.get("population", ""), visit.number("columns")
+    grid = visit.ask(Browsing.grid, population, visit.number("page"), columns)
+    return visit.show(
+        "tables.html", grid=grid, size=browsing.ROWS, columns=browsing.COLUMNS, column_page=columns
+    )
+
+
+def steer(visit: Visit) -> web.Response:
+    id, action = visit.part("id"), cast(Action, visit.typed.get("action", ""))
+    seen = visit.number("seen") if id else None
+    visit.ask(Actions.steer, action, id or None, visit.typed.get("text", ""), None, seen)
+    return visit.go(f"findings/{quote(id)}" if id else "")
+
+
+def correct(visit: Visit) -> None:
+    entity, column, seen = visit.part("entity"), visit.part("property"), visit.number("seen")
+    if visit.typed.get("action") == "undo":
+        changes = visit.ask(Actions.undo, entity, column, seen)
+    else:
+        value, reason = visit.typed.get("value", ""), visit.typed.get("reason", "")
+        changes = visit.ask(Actions.correct, entity, column, value, reason, seen)
+    visit.message = (
+        f"Saved. {' '.join(change.sentence for change in changes) or 'No finding changed.'}"
+    )
+
+
+def check(visit: Visit) -> web.Response:
+    id, typed = visit.part("id"), visit.typed
+    if typed.get("action") == "start":
+        visit.ask(Actions.start_checking, id)
+        return visit.go(f"findings/{quote(id)}/check")
+    answered = {name: typed.get(name, "") for name in ("entity", "property")}
+    value = None if typed.get("action") == "skip" else typed.get("value", "")
+    visit.ask(
+        Actions.check, id, answered["entity"], answered["property"], value, typed.get("where", "")
+    )
+    return visit.go(f"findings/{quote(id)}/check?{urlencode(answered)}")

@@ -1,0 +1,78 @@
+"""One request for one run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Concatenate
+from urllib.parse import quote, urlencode
+
+from aiohttp import web
+
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import InputError
+
+from ..access import P, T, ask
+from ..pages import render
+
+_SAME_VISIT = 1800  # seconds
+_YEAR = 365 * 86400
+
+
+@dataclass
+class Visit:
+    request: web.Request
+    name: str = ""
+    folder: RunFolder | None = None
+    typed: dict[str, str] = field(default_factory=dict)
+    error: str = ""
+    message: str = ""
+    status: int = 200
+
+    @property
+    def base(self) -> str:
+        return f"/runs/{quote(self.name, safe='')}" if self.folder else ""
+
+    def ask(self, method: Callable[Concatenate[Any, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        if self.folder is None:
+            raise InputError("There is no such run.")
+        return ask(self.folder, method, *args, **kwargs)
+
+    def part(self, name: str) -> str:
+        return self.request.match_info.get(name, "")
+
+    def number(self, name: str) -> int:
+        text = self.typed.get(name) or self.request.query.get(name, "")
+        return int(text) if text.isdecimal() and len(text) < 8 else 0
+
+    def last_visit(self) -> float:
+        """Reloading is the same visit, so what was new stays marked."""
+        try:
+            before, latest = map(float, self.request.cookies.get("visits", "").split("/"))
+        except ValueError:
+            return time.time()
+        return before if time.time() - latest < _SAME_VISIT else latest
+
+    def remember(self, response: web.Response, last_visit: float) -> None:
+        value = f"{last_visit}/{time.time()}"
+        response.set_cookie(
+            "visits", value, max_age=_YEAR, path=self.base, httponly=True, samesite="Strict"
+        )
+
+    def go(self, path: str) -> web.Response:
+        return web.Response(status=303, headers={"Location": f"{self.base}/{path}"})
+
+    def show(self, template: str, **variables: Any) -> web.Response:
+        query = dict(self.request.query)
+        html = render(
+            template,
+            base=self.base,
+            section=self.request.raw_path.removeprefix(self.base).split("?")[0].split("/")[1],
+            error=self.error,
+            message=self.message,
+            typed=self.typed if self.error else {},
+            query=query,
+            page=self.number("page"),
+            link=lambda **changes: f"?{urlencode(query | changes)}",
+            **variables,
+        )
+        return web.Response(text=html, status=self.status, content_type="text/html")

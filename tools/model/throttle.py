@@ -1,0 +1,61 @@
+"""Finds how many calls an endpoint takes at once, and backs off when it is told to."""
+
+import asyncio
+import time
+from collections import deque
+
+_START = 8
+_BACK_OFF = 0.7
+# Against the shortest typical wait. A short queue at the endpoint keeps its slots from idling.
+_ROOM, _CROWDED = 1.6, 2.5
+_SMOOTHING = 0.05
+_FORGETTING = 1.0002  # the shortest wait drifts up, in case the endpoint has slowed for good
+
+
+class Throttle:
+    def __init__(self, most: int, *, adapts: bool) -> None:
+        self.most = most
+        self.limit = float(min(_START, most) if adapts else most)
+        self._adapts = adapts
+        self._active = 0
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._doubling = True
+        self._typical = self._shortest = 0.0
+        self._backed_off = 0.0
+
+    async def __aenter__(self) -> None:
+        if self._active < int(self.limit) and not self._waiting:
+            self._active += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.append(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():  # its turn came in the same instant
+                await self.__aexit__()
+            raise
+
+    async def __aexit__(self, *exc: object) -> None:
+        self._active -= 1
+        while self._waiting and self._active < int(self.limit):
+            if not (turn := self._waiting.popleft()).done():
+                self._active += 1
+                turn.set_result(None)
+
+    def answered(self, seconds: float) -> None:
+        """Doubles each round trip until the endpoint first objects, and then creeps."""
+        self._typical += (seconds - self._typical) * (_SMOOTHING if self._typical else 1)
+        self._shortest = min(self._shortest * _FORGETTING or seconds, self._typical)
+        if self._adapts and self._typical > _CROWDED * self._shortest:
+            self._doubling = False
+            self.limit = max(self.limit - 0.1, min(_START, self.limit))
+        elif self._waiting and (not self._adapts or seconds < _ROOM * self._shortest):
+            self.limit = min(self.limit + (1 if self._doubling else 1 / self.limit), self.most)
+
+    def refused(self, started: float) -> None:
+        """Once for each round trip: the calls already in flight will be refused too."""
+        if started > self._backed_off:
+            self._doubling = False
+            self._backed_off = time.time()
+            self.limit = max(min(self.limit, self._active) * _BACK_OFF, 1)
