@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
     timeout: float | None
     seed: int | None
     repeats: int | None
-    recheck: bool | None
+
     hypotheses: int | None
     hours: float | None
     sample_size: int | None
@@ -48,7 +48,7 @@ class Settings(Record):
     timeout: Annotated[Amount, Field(gt=0)] | None = None
     seed: Annotated[int, Field(ge=0, le=1_000_000)] = 0
     repeats: Annotated[Count, Field(le=100)] = 1
-    recheck: bool = False
+
     hypotheses: Count | None = None
     hours: Annotated[Amount, Field(gt=0)] | None = None
     sample_size: Annotated[int, Field(ge=25, le=2000)] = 100

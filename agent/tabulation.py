@@ -2,19 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from armchair.memory.records import Cell, Entity, LimitReached, Population, Property
 from armchair.tools.sheets.roster import Roster
 from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.values import read_column
-from armchair.tools.stats.accuracy import Accuracy, measure_accuracy
+from armchair.tools.sheets.writing import write_table
+from armchair.tools.stats.accuracy import Accuracy, Answer, measure_accuracy
 
 from .forecast import LARGE, Forecast, for_cells
 from .inputs import Inputs
 from .state import POPULATION_ID
 from .wiring import Workbench
 
+_ROWS_AT_ONCE = 10_000
 LEDGER_COLUMNS = ["row", "entity", "column", "value", "state", "expected", "doubt", "model", "call"]
 
 
@@ -23,10 +28,27 @@ class Tabulation:
     columns: list[str]
     rows: list[list[Any]]
     estimated: list[str] = field(default_factory=list)  # the columns that were added
-    ledger: list[list[Any]] = field(default_factory=list)  # a line for each estimated cell
+    ledgers: list[pd.DataFrame] = field(default_factory=list)  # by column: frames are compact
     states: dict[str, Counter[str]] = field(default_factory=dict)
     accuracy: list[Accuracy] = field(default_factory=list)
     stopped: str | None = None
+
+    def ledger(self) -> pd.DataFrame:
+        """A line for each estimated cell."""
+        return pd.concat(self.ledgers or [pd.DataFrame(columns=LEDGER_COLUMNS)], ignore_index=True)
+
+    def write(self, output: Path) -> None:
+        write_table(output, self.columns, self.rows)
+        lines = (
+            [None if value != value else value for value in line]
+            for frame in self.ledgers
+            for line in frame.itertuples(index=False)
+        )
+        write_table(ledger_path(output), LEDGER_COLUMNS, lines)
+
+
+def ledger_path(output: Path) -> Path:
+    return output.with_name(f"{output.stem}.cells.csv")
 
 
 def enrol(bench: Workbench, inputs: Inputs, roster: Roster) -> list[Entity | None]:
@@ -63,14 +85,10 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
     for prop in inputs.properties:
         name, wanted = key(prop.name), entities
         if name in inputs.blind:
-            cells = await _column(bench, table, prop, wanted, f"{prop.name}_estimate")
+            estimates = await _column(bench, table, prop, wanted, f"{prop.name}_estimate")
             known = read_column(sheet, sheet.index(name), prop)
-            asked = [(cell, truth) for cell, truth in zip(cells, known, strict=True) if cell]
-            estimates, truths = (
-                [c.answer for c, _ in asked],
-                [t.answer if t else None for _, t in asked],
-            )
-            table.accuracy.append(measure_accuracy(prop, estimates, truths))
+            truths = [reading.answer if (reading := known[row]) else None for row in estimates]
+            table.accuracy.append(measure_accuracy(prop, list(estimates.values()), truths))
         if name in inputs.fill:
             wanted = _gaps(roster, prop, entities)
             await _column(bench, table, prop, wanted, sheet.columns[sheet.index(name)])
@@ -81,31 +99,44 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
 
 async def _column(
     bench: Workbench, table: Tabulation, prop: Property, wanted: list[Entity | None], header: str
-) -> list[Cell | None]:
-    distinct = list({entity.id: entity for entity in wanted if entity}.values())
-    try:
-        by_entity = await bench.estimator.fill(prop, distinct)
-    except LimitReached as limit:
-        table.stopped = str(limit)
-        by_entity = bench.estimator.known(prop, distinct)
+) -> dict[int, Answer]:
+    """The answers by row. A part at a time, so that memory does not grow with the table."""
     if header not in table.columns:
         table.columns.append(header)
         table.estimated.append(header)
         for row in table.rows:
             row.append(None)
     column, model = table.columns.index(header), bench.estimator.gateway.endpoint.name
-    cells = [by_entity.get(entity.id) if entity else None for entity in wanted]
     states = table.states[header] = Counter()
-    for number, (row, entity, cell) in enumerate(zip(table.rows, wanted, cells, strict=True), 1):
-        if entity is None:
-            continue
-        states[cell.state if cell else "not asked"] += 1
-        if cell:
-            value = _plain(cell.answer)
-            row[column] = row[column] if value is None else value
-            details = [cell.state, cell.expected, cell.doubt, model, cell.call_id]
-            table.ledger.append([number, entity.label, header, value, *details])
-    return cells
+    answers: dict[int, Answer] = {}
+    for start in range(0, len(wanted), _ROWS_AT_ONCE):
+        part = {n: e for n, e in enumerate(wanted[start : start + _ROWS_AT_ONCE], start) if e}
+        cells, lines = (
+            await _cells(bench, table, prop, list({e.id: e for e in part.values()}.values())),
+            [],
+        )
+        for number, entity in part.items():
+            cell = cells.get(entity.id)
+            states[cell.state if cell else "not asked"] += 1
+            if cell:
+                value = answers[number] = _plain(cell.answer)
+                if value is not None:
+                    table.rows[number][column] = value
+                details = [cell.state, cell.expected, cell.doubt, model, cell.call_id]
+                lines.append([number + 1, entity.label, header, value, *details])
+        frame = pd.DataFrame(lines, columns=LEDGER_COLUMNS, dtype=object)
+        table.ledgers.append(frame.astype({"row": int, "expected": float, "doubt": float}))
+    return answers
+
+
+async def _cells(
+    bench: Workbench, table: Tabulation, prop: Property, entities: list[Entity]
+) -> dict[str, Cell]:
+    try:
+        return await bench.estimator.fill(prop, entities)
+    except LimitReached as limit:
+        table.stopped = str(limit)
+        return bench.estimator.known(prop, entities)
 
 
 def _plain(answer: float | str | None) -> int | float | str | None:

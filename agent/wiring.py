@@ -178,7 +178,7 @@ async def open_workbench(
             if models.planner == models.cells
             else gateway(settings.planner_model or "", models.planner)
         )
-        recipe = Recipe(settings.repeats, "doubtful" if settings.recheck else "never")
+        recipe = Recipe(settings.repeats)
         estimator = Estimator(cells, store, reporter, recipe, settings.seed)
         bench = Workbench(store, settings, planner, estimator, budget, Meaning(reporter), reporter)
         for origin in origins:

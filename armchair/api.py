@@ -14,7 +14,7 @@ from armchair.agent.previews import forecast_study, preview, preview_study
 from armchair.agent.review.queries import Queries
 from armchair.agent.settings import Options, Settings
 from armchair.agent.state import POPULATION_ID, Context
-from armchair.agent.tabulation import LEDGER_COLUMNS, Tabulation, enrol, forecast_table, tabulate
+from armchair.agent.tabulation import Tabulation, enrol, forecast_table, ledger_path, tabulate
 from armchair.memory.folder import RunFolder
 from armchair.memory.inheritance import check_inheritable
 from armchair.memory.records import (
@@ -32,7 +32,7 @@ from armchair.tools.entities.names import tidy
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource
 from armchair.tools.sheets.roster import EntitySource, some
-from armchair.tools.sheets.writing import check_output, write_table
+from armchair.tools.sheets.writing import check_output
 
 from .access import ask
 from .blocking import wait_for
@@ -178,8 +178,7 @@ def table(
                 raise Stopped(_DRY_RUN)
             made = await tabulate(bench, inputs, roster)
             if outputs:
-                write_table(outputs[0], made.columns, made.rows)
-                write_table(outputs[1], LEDGER_COLUMNS, made.ledger)
+                made.write(outputs[0])
             if made.stopped:
                 raise LimitReached(made.stopped)
         return made
@@ -190,7 +189,7 @@ def table(
         frame=frame.infer_objects().assign(
             **{c: frame[c].convert_dtypes() for c in made.estimated}
         ),
-        cells=pd.DataFrame(made.ledger, columns=LEDGER_COLUMNS),
+        cells=made.ledger().infer_objects(),
         states={column: dict(counts) for column, counts in made.states.items()},
         accuracy=made.accuracy,
         stopped=made.stopped,
@@ -289,10 +288,6 @@ def _question(text: str) -> str:
             f"The question is too long. Say it in {_LONGEST_QUESTION} characters or fewer."
         )
     return text
-
-
-def ledger_path(output: Path) -> Path:
-    return output.with_name(f"{output.stem}.cells.csv")
 
 
 def _repeatable(files: dict[str, Any], columns: dict[str, list[str]]) -> dict[str, Any]:

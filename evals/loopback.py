@@ -1,4 +1,4 @@
-"""An OpenAI-protocol endpoint on loopback, with a set latency and number of slots."""
+"""Two ways to put a function behind the gateway: a real endpoint on loopback, or in-process."""
 
 import asyncio
 import json
@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from aiohttp import web
+
+from armchair.tools.model.request import Request
 
 Answer = Callable[[str, str, dict[str, Any], int], dict[str, Any]]  # purpose, prompt, schema, seed
 
@@ -40,8 +42,25 @@ async def endpoint(answer: Answer, latency: float = 0, slots: int = 64) -> Async
             }
         )
 
+    async def respond(request: web.Request) -> web.Response:
+        """The Responses API, which one of the benchmark's peers uses."""
+        body = await request.json()
+        async with free:
+            await asyncio.sleep(latency)
+        text = json.dumps(answer("", str(body["input"]), {}, 0))
+        content = [{"type": "output_text", "text": text, "annotations": []}]
+        return web.json_response(
+            {
+                "id": "stand-in",
+                "object": "response",
+                "status": "completed",
+                "output": [{"type": "message", "role": "assistant", "content": content}],
+                "usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110},
+            }
+        )
+
     app = web.Application()
-    app.add_routes([web.post("/v1/chat/completions", complete)])
+    app.add_routes([web.post("/v1/chat/completions", complete), web.post("/v1/responses", respond)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -49,3 +68,25 @@ async def endpoint(answer: Answer, latency: float = 0, slots: int = 64) -> Async
         yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
     finally:
         await runner.cleanup()
+
+
+class InProcess:
+    """Answers behind the gateway with no server, for hundreds of seeds."""
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+
+    async def start(self) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass
+
+    async def send(self, request: Request) -> dict[str, Any]:
+        seed = request.seed if request.temperature else 0
+        reply = self._answer(request.purpose, request.prompt, request.reply_schema or {}, seed)
+        return {
+            "reply": json.dumps(reply),
+            "input_tokens": len(request.prompt) // 4,
+            "output_tokens": 10,
+        }

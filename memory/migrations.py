@@ -105,6 +105,7 @@ CREATE OR REPLACE VIEW current_cells AS
     QUALIFY row_number() OVER (
         PARTITION BY entity_id, property_id
         ORDER BY list_position(['person', 'table', 'source', 'model'], origin), seq DESC) = 1;
+UPDATE run SET settings = json_merge_patch(settings, '{"recheck": null}');
 """
 
 MIGRATIONS = [_FIRST, _SOURCES_SEARCH_AND_REVIEW]

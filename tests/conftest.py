@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 def _isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(gateway, "FIRST_WAIT", 0.001)
-    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ARMCHAIR_API_KEY"):
+    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ARMCHAIR_API_KEY", "TAVILY_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
 
 

@@ -1,6 +1,13 @@
 """Checks, needing no source, of whether a confirmed pattern is only in the model."""
 
-from armchair.memory.records import Challenge, ChallengeKind, Population, Property, Unmeasurable
+from armchair.memory.records import (
+    Challenge,
+    ChallengeKind,
+    Hypothesis,
+    Population,
+    Property,
+    Unmeasurable,
+)
 from armchair.tools.model.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render, render_blocks
 from armchair.tools.words import words
@@ -9,6 +16,7 @@ from ..evidence.challenges import Challenger
 from ..state import Context
 from . import PROMPTS
 
+_NEED_A_PLANNER = {"definition", "wording"}
 _SURE = 0.4
 
 
@@ -22,6 +30,9 @@ async def check_for_artefacts(context: Context, hypothesis_id: str) -> None:
     challenger = Challenger(store, hypothesis_id)
     pair = store.each(Property, challenger.design.measured_ids[:2])
     done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
+    hypothesis = store.get(Hypothesis, hypothesis_id)
+    if not (hypothesis.phrases or hypothesis.fact_ids):
+        done |= _NEED_A_PLANNER  # a test that was spelled out works with a model that cannot plan
     for kind in context.strategy.artefact_checks:
         if kind not in done and (challenge := await _run(context, challenger, kind, pair)):
             store.add(challenge)

@@ -58,7 +58,13 @@ async def _follow(context: Context, opening: Opening, population: Population, se
                     population, *store.each(Fact, parent.fact_ids), -parent.sign
                 )
             with store.transaction():
-                id = _queue(context, opening, claim, fact_ids=parent.fact_ids, sign=-parent.sign)
+                id = _queue(
+                    context,
+                    opening,
+                    claim,
+                    fact_ids=[cause.id, outcome.id],
+                    sign=-design.direction * cause.pole * outcome.pole,
+                )
                 context.adopt(design.but(id=id, direction=-design.direction))
             return id
         case "rival":

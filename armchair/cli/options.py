@@ -60,7 +60,6 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
     "timeout": (float, "SECONDS", "The wait for one reply. [default: 900 embedded, else 120]"),
     "seed": (int, "N", "Fixes sampling. [default: 0]"),
     "repeats": (int, "N", "Ask each cell this many times, and keep every answer. [default: 1]"),
-    "recheck": (bool, "", "Have the model reconsider its doubtful cells."),
     "sample_size": (int, "N", "Entities for the model to name. [default: 100]"),
     "hypotheses": (int, "N", "Stop after this many. [default: 8, unless --hours is given]"),
     "hours": (float, "H", "Stop after this long."),
@@ -68,7 +67,7 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
     "check_limit": (int, "N", "Entities to check for each finding. [default: 60]"),
 }
 ENDPOINT = ("base_url", "price", "cost_limit", "call_limit", "concurrency", "timeout", "cluster")
-CELLS = ("model", *ENDPOINT, "seed", "repeats", "recheck")
+CELLS = ("model", *ENDPOINT, "seed", "repeats")
 CHECKS = ("check", "check_limit")
 STUDY = (*CELLS, "planner_model", "sample_size", *CHECKS)
 

@@ -1,7 +1,7 @@
 """Results on stdout."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
@@ -54,6 +54,16 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         table.add_row(*(Text(printable(_figure(value))) for value in row))
     console().print(table, soft_wrap=False)
+
+
+def say_rates(title: str, rates: Mapping[str, Any]) -> None:
+    rows = (
+        [name, f"{r.value:.3f}", "{:.3f} to {:.3f}".format(*r.interval), amount(r.of, 4)]
+        for name, r in rates.items()
+    )
+    say(Text(printable(title), "bold"))
+    say_table(["", "", "95% interval", "of"], rows)
+    say("")
 
 
 def finding_text(finding: Finding, rank: int | None = None) -> Text:

@@ -151,5 +151,7 @@ def _markdown(title: str, findings: list[Finding]) -> Iterator[str]:
     yield f"# {plain(title)}"
     for rank, finding in enumerate(findings, 1):
         yield f"\n## {rank}. {plain(finding.claim)}\n"
-        yield f"**{plain(finding.grade)}** ({finding.id}). {plain(finding.summary)} {plain(finding.basis)}"
-        yield from (f"\n- {plain(note)}" for note in (*finding.notes, finding.why))
+        yield f"**{plain(finding.grade)}** ({finding.id}). {plain(finding.summary)}"
+        yield from (
+            f"\n- {plain(note)}" for note in (*finding.notes, finding.basis, finding.why) if note
+        )

@@ -1,13 +1,10 @@
 """A model that sees only requests. It knows its own picture of the world, not what was planted."""
 
-import json
 import random
 import re
 from typing import Any
 
 import numpy as np
-
-from armchair.tools.model.request import Request
 
 from .vocabulary import column_in, wordings
 from .world import World
@@ -127,25 +124,3 @@ class StandIn:
         believed = frozenset(map(column_in, (cause, outcome))) in self._beliefs
         sign = "positive" if believed or rng.random() < 0.5 else "negative"
         return {"outcome": outcome, "cause": cause, "correlation": sign}
-
-
-class InProcess:
-    """Answers behind the gateway with no server, for hundreds of seeds."""
-
-    def __init__(self, model: StandIn) -> None:
-        self._model = model
-
-    async def start(self) -> None:
-        pass
-
-    async def close(self) -> None:
-        pass
-
-    async def send(self, request: Request) -> dict[str, Any]:
-        seed = request.seed if request.temperature else 0
-        reply = self._model.reply(request.purpose, request.prompt, request.reply_schema or {}, seed)
-        return {
-            "reply": json.dumps(reply),
-            "input_tokens": len(request.prompt) // 4,
-            "output_tokens": 10,
-        }

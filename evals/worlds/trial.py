@@ -14,8 +14,8 @@ from armchair.memory.store import Store
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.table import TruthTable
 
-from ..loopback import endpoint
-from .stand_in import InProcess, StandIn
+from ..loopback import InProcess, endpoint
+from .stand_in import StandIn
 from .world import World
 
 QUESTION = "What patterns are there among islands?"
@@ -34,7 +34,7 @@ async def agent_on(
 ) -> AsyncIterator[Context]:
     spec, model = world.spec, StandIn(world, salt)
     async with AsyncExitStack() as stack:
-        url, connect = "http://127.0.0.1:1/v1", {"connect": lambda *_: InProcess(model)}
+        url, connect = "http://127.0.0.1:1/v1", {"connect": lambda *_: InProcess(model.reply)}
         if loopback:
             url, connect = await stack.enter_async_context(endpoint(model.reply)), {}
         chosen = Settings(

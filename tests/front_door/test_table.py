@@ -5,7 +5,7 @@ import pytest
 
 import armchair
 from armchair.memory.records import InputError
-from support.endpoint import Text, prompt_of, purpose_of
+from support.endpoint import Text, prompt_of
 from support.world import entity_of
 
 LENGTH = {"length": ["How long is its name?", "0-100"]}
@@ -121,24 +121,6 @@ def test_repeats_are_asked_apart_and_give_the_doubt(serve):
     endpoint = serve(lambda body: {"value": {None: 10, 1: 90, 2: 10}[body.get("seed")]})
     made = armchair.table(LENGTH, entities=["a"], repeats=3, **endpoint.options)
     assert (made.frame.length[0], made.cells.doubt[0]) == pytest.approx((10, 1 / 3))
-
-
-def test_only_doubtful_cells_are_rechecked(serve):
-    def script(body):
-        if purpose_of(body) == "second_look":
-            return {"reason": "It is not.", "value": False}
-        p = 0.99 if entity_of(body) == "sure" else 0.55
-        return Text(
-            '{"value": true}',
-            tokens=[('{"value":', {}), (" true", {" true": p, " false": 1 - p}), ("}", {})],
-        )
-
-    endpoint = serve(script)
-    made = armchair.table(
-        {"big": ["Big?", "yes/no"]}, entities=["sure", "unsure"], recheck=True, **endpoint.options
-    )
-    assert made.frame.big.tolist() == [1, 0]
-    assert len(endpoint.requests) == 3
 
 
 def test_resume_finishes_a_table(endpoint):

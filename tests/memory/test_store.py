@@ -1,6 +1,10 @@
+import shutil
+from pathlib import Path
+
 import duckdb
 import pytest
 
+import armchair
 from armchair.memory import migrations
 from armchair.memory.records import Cell, Entity, InputError, Population, Property
 from armchair.memory.store import Store
@@ -70,3 +74,18 @@ def test_a_newer_file_is_refused_unchanged(tmp_path):
     with pytest.raises(InputError, match="format version 99"):
         Store(path)
     assert path.read_bytes() == before
+
+
+def test_a_run_of_format_1_opens_whole(tmp_path):
+    path = shutil.copy(Path(__file__).with_name("format-1.duckdb"), tmp_path / "run.duckdb")
+    with duckdb.connect(path, read_only=True) as db:
+        rows = db.sql("FROM wide.countries").fetchall()
+    run = armchair.open(tmp_path)
+    assert [(f.id, f.grade, round(f.effect, 1)) for f in run.ranked() if f.id == "h3"] == [
+        ("h3", "replicated", 0.9)
+    ]
+    assert len(run.ranked()) == 3
+    assert run.call(run.finding("h1").rows[0].outcome.call_id).reply
+    assert run.export().exists()
+    with duckdb.connect(path, read_only=True) as db:
+        assert db.sql("FROM wide.countries").fetchall() == rows

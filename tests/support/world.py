@@ -79,6 +79,13 @@ def script(body):
             return {"column": name if f'"{name}"' in prompt.splitlines()[-2] else "none"}
         case "reading":
             return {"answer": TRAITS[phrases[0]][3]}
+        case "lead":
+            return {"fact": "spots (units)", "correlation": "positive"}
+        case "elsewhere":
+            return {"plural": "monsters", "singular": "monster", "realm": "animals or plants"}
+        case "reword":
+            question = last.partition(': "')[2].rstrip('"')
+            return {"name": last.partition(":")[0], "question": f"Tell me: {question}"}
         case "names":
             names = beast_names(last, prefix="Glow" if "that glow" in last else "")
             return {"names": [*names, names[0].upper(), "Impostor"]}
@@ -86,4 +93,6 @@ def script(body):
     for trait, question, _, _ in TRAITS.values():
         if question in prompt:
             return {"value": traits(name)[trait]}
+    if "from 1 (" in prompt:  # fame, or the placebo
+        return {"value": random.Random(prompt).randint(1, 9)}
     return {"value": name != "Impostor" and " / " not in name}

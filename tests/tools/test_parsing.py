@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from armchair.memory.records import Property, Reading, Token
 from armchair.tools.estimation.parsing import parse_reply
+from armchair.tools.estimation.requests import Stencil, cell_request
 from armchair.tools.estimation.uncertainty import combine, with_probabilities, without_lean
 
 
@@ -29,6 +30,8 @@ COLOUR = prop("category", levels=["Red", "none"])
         (AGE, '```json\n{"value": "42 years"}\n```', 42),
         (AGE, '<think>{"value": 9}</think>Here: {"Value": 42}', 42),
         (AGE, "42.", 42),
+        (AGE, '{"value": "18 months"}', 1.5),
+        (prop("number", unit="days"), "2 weeks", 14),
         (PEOPLE, '{"value": "about 1.2 million"}', 1_200_000),
         (PEOPLE, '{"value": "1,234"}', 1234),
         (PEOPLE, '{"value": 1.5e3}', 1500),
@@ -139,3 +142,23 @@ def test_repeats_give_a_median_or_a_vote_and_a_tie_is_unknown():
     assert combine(said(1, 1, 1, 0), FLAG).measurement == 0.75
     assert combine(said(1, 0), FLAG).state == "unknown"
     assert combine(said(50, None, None), AGE).state == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("question", "asked"),
+    [
+        ("Does this animal have teeth?", "Does the animal bass have teeth?"),
+        ("Was this Nobel laureate a woman?", "Was the Nobel laureate bass a woman?"),
+        ("Is this a fish?", "bass: Is this a fish?"),
+    ],
+)
+def test_the_embedded_model_gets_the_name_inside_a_yes_or_no_question(question, asked):
+    stencil = Stencil(FLAG.but(question=question), True, None, 64, "")
+    assert stencil.request("bass").prompt.endswith(f"\n{asked}")
+
+
+@given(st.text(min_size=1).map(str.strip).filter(bool), st.booleans())
+def test_a_stencil_gives_the_request_that_the_template_would(name, embedded):
+    column = AGE.but(question="How old is this person?")
+    direct = cell_request(name, column, embedded, None, hint="")
+    assert Stencil(column, embedded, None, 64, "").request(name) == direct

@@ -8,12 +8,21 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from armchair.memory.records import Property, Unmeasurable
+from armchair.tools.stats import association
 from armchair.tools.stats.accuracy import measure_accuracy
-from armchair.tools.stats.association import Column, associate, explore
+from armchair.tools.stats.association import Column, Frame
 from armchair.tools.stats.discovery import benjamini_hochberg
 from armchair.tools.stats.errors import calibration_error, error_correlation, shared_error
 
 REPEATS = 300
+
+
+def associate(x, y, direction):
+    return association.associate(Frame(x, y), direction)
+
+
+def explore(x, y, direction):
+    return association.explore(Frame(x, y), direction)
 
 
 def slack(rate, repeats=REPEATS):

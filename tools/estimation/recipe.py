@@ -12,7 +12,7 @@ from .parsing import parse_reply
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are those that won in `armchair eval model`. Users set the first two."""
+    """The defaults are those that won in `armchair eval model`. Users set the first."""
 
     repeats: int = 1
     second_look: Literal["never", "doubtful", "always"] = "never"

@@ -99,12 +99,12 @@ class ClusterSender:
 
 
 async def _answer(
-    model: str, base_url: str | None, timeout: float, request: dict[str, Any]
+    model: str, base_url: str | None, seconds: float, request: dict[str, Any]
 ) -> dict[str, Any]:
     try:
         if (model, base_url) not in _clients:
             endpoint = resolve(model, base_url and (setting(WORKER_URL) or base_url))
-            _clients[model, base_url] = Client(endpoint, timeout, Reporter())
+            _clients[model, base_url] = Client(endpoint, seconds, Reporter())
         outcome = await _clients[model, base_url].send(Request(**request))
     except Fault as fault:
         return {"fault": asdict(fault)}

@@ -4,8 +4,9 @@ import csv
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import xlsxwriter
 
 from armchair.memory.records import InputError
 
-Rows = Sequence[Sequence[Any]]
+Rows = Iterable[Sequence[Any]]
 
 _FORMULA = re.compile(r"\s*[=@+-]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+][$€£]?[0-9., ]*(e[-+]?[0-9]+)?%?", re.IGNORECASE)
@@ -46,7 +47,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
 def _delimited(path: Path, columns: Sequence[str], rows: Rows) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerows([_inert(value) for value in row] for row in (columns, *rows))
+        writer.writerows([_inert(value) for value in row] for row in chain([columns], rows))
 
 
 def _inert(value: Any) -> Any:
@@ -62,7 +63,7 @@ def _workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
         sheet = book.add_worksheet()
         days = book.add_format({"num_format": "yyyy-mm-dd"})
         moments = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        for line, row in enumerate((columns, *rows)):
+        for line, row in enumerate(chain([columns], rows)):
             for column, value in enumerate(row):
                 if isinstance(value, date):
                     style = moments if isinstance(value, datetime) else days
@@ -81,8 +82,8 @@ def _json(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 
 def _parquet(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    frame = pd.DataFrame(rows, columns=columns, dtype=object)
-    with duckdb.connect(config={"pandas_analyze_sample": len(rows) + 1}) as db:
+    frame = pd.DataFrame(list(rows), columns=columns, dtype=object)
+    with duckdb.connect(config={"pandas_analyze_sample": len(frame) + 1}) as db:
         db.from_df(frame).write_parquet(str(path))
 
 

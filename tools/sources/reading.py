@@ -13,6 +13,7 @@ from armchair.memory.records import Entity, Property, SourceUnavailable
 
 from ..estimation.estimator import Estimator
 from ..meaning import Meaning
+from ..templates import render
 from ..words import stems, words
 from .attribution import Passage, Subject, passages
 from .base import Absent, Evidence, Retriever
@@ -81,12 +82,9 @@ class TextSource:
         self, entity: Entity, prop: Property, clause: str, answer: float | str
     ) -> bool:
         """A small model answers from any number in sight, so the clause is judged by itself."""
-        judged = Property.define(name="gives_the_answer", kind="binary", question=prop.question)
         claim = None if prop.kind in ("number", "ordinal") else answer
-        reading = await self.estimator.read(
-            entity.label, judged, _PROMPTS / "confirm.jinja", "confirm", text=clause, claim=claim
-        )
-        return float(reading.measurement or 0) > _SURE
+        asked = render(_PROMPTS / "confirm.jinja", question=prop.question, text=clause, claim=claim)
+        return await self.estimator.chance(asked, entity.label) > _SURE
 
 
 def _values(passage: Passage, prop: Property) -> list[tuple[Mention, float]]:

@@ -1,26 +1,30 @@
-"""`armchair eval`, as Python functions."""
+"""A real model against tables of true values."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TypeVar, Unpack
 
 from armchair.agent.settings import Options, Settings
 from armchair.agent.wiring import Models, Workbench
+from armchair.evals import patterns as known
 from armchair.evals.methods import method_named
 from armchair.evals.paper import Experiment, Replication, read_domains
 from armchair.evals.scorecard import Scorecard, choose_cells, score_model
 from armchair.evals.shipped import shipped_tables
 from armchair.evals.truth import read_truth, table_folders
+from armchair.evals.worlds.rates import Rate
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import InputError
 from armchair.tools.progress import Reporter
 
-from .blocking import wait_for
-from .ownership import Job, own_run
+from ..blocking import wait_for
+from ..ownership import Job, own_run
 
 T = TypeVar("T")
 
 _SMALLEST_SAMPLE = 5
+_ENTITIES_FOR_PATTERNS = 150
 
 
 def paper(
@@ -86,6 +90,35 @@ def model(
 
     each = [_for_model(name, options, several=len(models) > 1) for name in models] or [options]
     return _evaluate(RunFolder.named(run, "eval model"), "eval model", each, reporter, score)
+
+
+def patterns(
+    truth: str | Path,
+    *,
+    tables: Sequence[str] = (),
+    columns: int = 8,
+    sample: int | None = None,
+    run: str | Path | None = None,
+    reporter: Reporter | None = None,
+    **options: Unpack[Options],
+) -> dict[str, dict[str, Rate]]:
+    """For each table and for all: the strong pairs found, and the unrelated pairs claimed."""
+    folders, seed = table_folders(Path(truth)), Settings.build(options).seed
+    if absent := [name for name in tables if name not in folders]:
+        raise InputError(f"There is no table {absent[0]!r}. The tables: {', '.join(folders)}.")
+    chosen = [read_truth(folders[name]) for name in tables or folders]
+
+    async def score(results: list[tuple[str, Counter[str]]], bench: Workbench) -> None:
+        for table in chosen:
+            if pairs := known.known_pairs(table, columns, seed):
+                part = table.sample(sample or _ENTITIES_FOR_PATTERNS, seed)
+                results.append((table.name, await known.score_table(bench, part, pairs)))
+
+    tallies = dict(
+        _evaluate(RunFolder.named(run, "eval worlds"), "eval worlds", [options], reporter, score)
+    )
+    tallies["all tables"] = sum(tallies.values(), Counter())
+    return {name: known.summarise(tally) for name, tally in tallies.items()}
 
 
 def _for_model(name: str, options: Options, *, several: bool) -> Options:

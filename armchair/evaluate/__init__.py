@@ -1,0 +1,7 @@
+"""`armchair eval`, as Python functions."""
+
+from .accuracy import model, paper, patterns
+from .benchmarks import speed
+from .planted import growth, search, worlds
+
+__all__ = ["growth", "model", "paper", "patterns", "search", "speed", "worlds"]

@@ -1,0 +1,201 @@
+"""Speed, as ratios in one run, against endpoints on loopback."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import aiohttp
+
+from armchair.evals.speed import jobs
+from armchair.evals.speed.long_run import write_long_run
+from armchair.evals.speed.processes import dask_cluster, endpoint_process
+from armchair.memory.records import InputError, Record
+from armchair.tools.progress import Reporter
+
+from .. import api
+from ..blocking import wait_for
+from ..view.server import serve
+
+PARTS = ("table", "run", "cluster", "pages", "scale")
+_SLOTS, _LATENCY = 64, 0.2
+_WORKER_SLOTS = 4
+_PAGE_LOADS = 7
+_PEERS = Path(jobs.__file__).parent / "peers"
+
+
+class Measured(Record):
+    name: str
+    value: float
+    note: str = ""
+
+
+def speed(
+    parts: Sequence[str] = (),
+    *,
+    cells: int = 10_000,
+    peers: Mapping[str, str | Path] | None = None,
+    reporter: Reporter | None = None,
+) -> list[Measured]:
+    """`peers` gives, for gabriel or docetl, the Python of an environment that has it."""
+    peers = dict(peers or {})
+    if unknown := set(parts) - set(PARTS) or set(peers) - {"gabriel", "docetl"}:
+        raise InputError(
+            f"There is no {min(unknown)!r}. The parts are {', '.join(PARTS)}, and the peers "
+            "gabriel and docetl."
+        )
+    benchmarks: dict[str, Callable[[Path], Iterator[Measured]]] = {
+        "table": lambda folder: _table(folder, cells, peers),
+        "run": _whole_run,
+        "cluster": lambda folder: _cluster(folder, cells // 10),
+        "pages": lambda folder: _pages(folder, cells // 5),
+        "scale": lambda folder: _scale(folder, cells * 100),
+    }
+    results = []
+    for part in parts or PARTS[:2]:
+        (reporter or Reporter()).note(f"Benchmark: {part}")
+        with TemporaryDirectory() as folder:
+            results += benchmarks[part](Path(folder))
+    return results
+
+
+@contextmanager
+def _timed() -> Iterator[Callable[[], float]]:
+    started = time.perf_counter()
+    yield lambda: time.perf_counter() - started
+
+
+def _estimate(folder: Path, cells: int, url: str, **options: Any) -> tuple[float, int]:
+    """The seconds that the whole command took, and its calls."""
+    properties, names = jobs.table_job(cells)
+    with _timed() as seconds:
+        made = api.table(
+            properties,
+            entities=names,
+            output=folder / "out.csv",
+            run=folder / "run",
+            model="stand-in",
+            base_url=url,
+            price=(0, 0),
+            **options,
+        )
+        return seconds(), made.run.status.spend.calls
+
+
+def _table(folder: Path, cells: int, peers: dict[str, str | Path]) -> Iterator[Measured]:
+    def share(name: str, count: int, seconds: float) -> Measured:
+        value = count / seconds / (_SLOTS / _LATENCY)
+        return Measured(
+            name=f"{name}, share of the limit",
+            value=value,
+            note=f"{count:,} cells in {seconds:.1f} s",
+        )
+
+    with endpoint_process(_SLOTS, _LATENCY) as url:
+        yield share(
+            "a bare ChatOpenAI loop", cells, wait_for(jobs.bare_loop(url, cells, 2 * _SLOTS))
+        )
+        seconds, calls = _estimate(folder, cells, url)
+        yield share("armchair table", cells, seconds)
+        yield Measured(name="calls per cell", value=calls / cells)
+        for name, python in peers.items():
+            command = [
+                str(python),
+                str(_PEERS / f"with_{name}.py"),
+                url,
+                str(cells),
+                str(2 * _SLOTS),
+            ]
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+            if done.returncode:
+                raise InputError(f"{name} failed: {done.stderr.strip()[-300:]}")
+            yield share(name, *json.loads(done.stdout.splitlines()[-1]))
+
+
+def _whole_run(folder: Path) -> Iterator[Measured]:
+    spec = jobs.RUN_WORLD
+    with endpoint_process(_SLOTS, _LATENCY) as url, _timed() as seconds:
+        run = api.run(
+            jobs.QUESTION,
+            run=folder,
+            model="stand-in",
+            base_url=url,
+            price=(0, 0),
+            sample_size=spec.entities,
+            hypotheses=spec.hypotheses,
+        )
+        taken, calls = seconds(), run.status.spend.calls
+    note = f"{calls:,} calls for {len(run.ranked())} hypotheses in {taken:.1f} s"
+    yield Measured(
+        name="armchair run, share of the limit",
+        value=calls / taken / (_SLOTS / _LATENCY),
+        note=note,
+    )
+
+
+def _cluster(folder: Path, cells: int) -> Iterator[Measured]:
+    rates = []
+    for workers in (1, 4):
+        with ExitStack() as stack:
+            urls = [
+                stack.enter_context(endpoint_process(_WORKER_SLOTS, _LATENCY))
+                for _ in range(workers)
+            ]
+            address, _ = stack.enter_context(dask_cluster(urls))
+            count = cells * workers // 2
+            rates.append(
+                count / _estimate(folder / str(workers), count, urls[0], cluster=address)[0]
+            )
+    note = f"{rates[1]:.0f} against {rates[0]:.0f} cells a second, with {_WORKER_SLOTS} slots each"
+    yield Measured(name="four workers against one", value=rates[1] / rates[0], note=note)
+
+
+def _pages(folder: Path, findings: int) -> Iterator[Measured]:
+    async def load(run: Path, paths: dict[str, str]) -> dict[str, float]:
+        times: dict[str, list[float]] = {name: [] for name in paths}
+        async with serve(run) as address, aiohttp.ClientSession(raise_for_status=True) as browser:
+            for name, path in [*paths.items()] * _PAGE_LOADS:
+                with _timed() as seconds:
+                    await (await browser.get(f"{address}runs/{run.name}/{path}")).read()
+                    times[name].append(seconds())
+        return {name: median(each) for name, each in times.items()}
+
+    small, large = (
+        wait_for(load(folder / str(size), write_long_run(folder / str(size), size)))
+        for size in (findings // 10, findings)
+    )
+    for name in large:
+        note = f"{large[name] * 1000:.0f} against {small[name] * 1000:.0f} ms"
+        yield Measured(
+            name=f"{name} page, {findings:,} findings against a tenth",
+            value=large[name] / small[name],
+            note=note,
+        )
+
+
+def _scale(folder: Path, cells: int) -> Iterator[Measured]:
+    """Each size in a process of its own, with an endpoint that answers in-process at once."""
+    results = []
+    for size in (cells // 10, cells):
+        command = [
+            sys.executable,
+            "-m",
+            "armchair.evals.speed.scale",
+            str(size),
+            str(folder / str(size)),
+        ]
+        seconds, peak = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        results.append((seconds / size, peak))
+    note = f"{results[1][0] * 1000:.2f} against {results[0][0] * 1000:.2f} ms of CPU"
+    yield Measured(
+        name=f"time per cell, {cells:,} cells against a tenth",
+        value=results[1][0] / results[0][0],
+        note=note,
+    )
+    yield Measured(name="peak memory in GB", value=results[1][1])

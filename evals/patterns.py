@@ -1,0 +1,125 @@
+"""Known patterns: of a truth table's strong and unrelated pairs, which would the agent claim?"""
+
+import random
+from collections import Counter
+from itertools import chain, combinations, zip_longest
+
+import pandas as pd
+from statsmodels.stats.proportion import proportion_confint
+
+from armchair.agent.discovery import discover
+from armchair.agent.state import POPULATION_ID, Context
+from armchair.agent.wiring import Workbench
+from armchair.memory.records import (
+    ARTEFACT_CHECKS,
+    Challenge,
+    Design,
+    Entity,
+    Finding,
+    Hypothesis,
+    Population,
+    Registration,
+    RunInfo,
+    stable_id,
+)
+from armchair.tools.entities.parts import part_at
+from armchair.tools.sources.table import TruthTable
+
+from .scratch import ScratchStore
+from .truth import Truth
+from .worlds.rates import Rate
+
+_STRONG, _UNRELATED = 0.6, 0.1
+
+Pairs = dict[tuple[str, str], float]
+
+
+def known_pairs(truth: Truth, most_columns: int, seed: int) -> Pairs:
+    """Their Spearman correlations in the whole table, among a seeded choice of its columns."""
+    names = [prop.name for prop in truth.properties if prop.kind != "category"]
+    r = pd.DataFrame({name: truth.values[name] for name in names}, dtype=float).corr("spearman")
+    pairs = {(a, b): float(r[a][b]) for a, b in combinations(names, 2)}
+    strong = [pair for pair, value in pairs.items() if abs(value) >= _STRONG]
+    unrelated = [pair for pair, value in pairs.items() if abs(value) < _UNRELATED]
+    rng, columns = random.Random(seed), set[str]()
+    for pair in chain(*zip_longest(*(rng.sample(each, len(each)) for each in (strong, unrelated)))):
+        if pair and len(columns | set(pair)) <= most_columns:
+            columns |= set(pair)
+    return {pair: pairs[pair] for pair in strong + unrelated if set(pair) <= columns}
+
+
+async def score_table(bench: Workbench, truth: Truth, pairs: Pairs) -> Counter[str]:
+    """One study for each table, with the table itself as its source."""
+    store = ScratchStore()
+    bench = bench.on(store)
+    table = pd.DataFrame(
+        {"entity": truth.entities, **{name: truth.column(name) for name in truth.values}}
+    )
+    bench.add_source(TruthTable(table, truth.name))
+    props = {prop.name: prop.within(POPULATION_ID) for prop in truth.properties}
+    store.add(
+        RunInfo(command="test", question=truth.name, settings=bench.settings.model_dump()),
+        Population(id=POPULATION_ID, name=truth.name, singular="entity", supplied=True),
+        *props.values(),
+        *(
+            Entity(
+                id=stable_id(name),
+                population_id=POPULATION_ID,
+                name=name,
+                part=part_at(place, bench.settings.seed, truth.name),
+            )
+            for place, name in enumerate(truth.entities)
+        ),
+    )
+    for number, (x, y) in enumerate(pairs, 1):
+        store.add(
+            Hypothesis(
+                id=f"h{number}",
+                claim=f"{x} goes with {y}",
+                phrases=[x, y],
+                population_id=POPULATION_ID,
+            ),
+            Design(id=f"h{number}", exposure_id=props[x].id, outcome_id=props[y].id, direction=0),
+        )
+    await discover(Context(bench, truth.name, open_ended=False), None)
+
+    tally = Counter[str]()
+    for number, r in enumerate(pairs.values(), 1):
+        finding, kind = (
+            store.get(Finding, f"h{number}"),
+            "strong" if abs(r) >= _STRONG else "unrelated",
+        )
+        tally[kind] += 1
+        registration = store.find(Registration, finding.id)
+        if registration is None or (kind == "strong" and registration.direction * r < 0):
+            continue
+        failed = store.fields(Challenge, "kind", hypothesis_id=finding.id, passed=False)
+        tally[f"{kind} checked"] += finding.grade == "checked"
+        if finding.in_estimates:
+            tally.update([f"{kind} confirmed", *(f"{kind} {check}" for (check,) in failed)])
+            tally[f"{kind} replicated"] += not failed
+            tally[f"{kind} artefact"] += finding.grade == "artefact"
+    return tally
+
+
+def summarise(tally: Counter[str]) -> dict[str, Rate]:
+    """With Wilson's intervals, which are too narrow where pairs share columns."""
+    shares = {}
+    for kind, verb in (("strong", "found"), ("unrelated", "claimed")):
+        shares |= {
+            f"{kind} pairs {verb}, before artefact checks": (f"{kind} confirmed", kind),
+            f"{kind} pairs {verb}, without sources": (f"{kind} replicated", kind),
+            f"{kind} pairs {verb}, with sources": (f"{kind} checked", kind),
+            f"{kind} confirmations graded artefact": (f"{kind} artefact", f"{kind} confirmed"),
+        }
+        for check in ARTEFACT_CHECKS:
+            shares[f"{check} check flags, {kind}"] = f"{kind} {check}", f"{kind} confirmed"
+    return {
+        name: Rate(
+            value=tally[above] / tally[below],
+            interval=proportion_confint(tally[above], tally[below], method="wilson"),
+            of=tally[below],
+        )
+        for name, (above, below) in shares.items()
+        if tally[below]
+    }

@@ -1,0 +1,1 @@
+"""What `armchair eval speed` runs against."""

@@ -1,0 +1,101 @@
+"""A quick, seeded version of the planted worlds."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import armchair
+from armchair import evaluate
+from armchair.evals.worlds import belief, search
+from armchair.evals.worlds.spec import Effect, Spec
+from armchair.evals.worlds.world import World
+from support.studies import Study
+
+SMALL = Spec(entities=150, effects=[Effect(kind="linear", r=0.6)], null_columns=2, hypotheses=8)
+
+
+def test_a_world_is_what_its_spec_says():
+    world = World(Spec(), 3)
+    true, believed = world.population.true, world.population.believed
+    for planted in world.planted:
+        r = stats.spearmanr(*(true[name] for name in planted.columns[:2])).statistic
+        if planted.effect.kind in ("linear", "group", "confounded"):
+            assert r == pytest.approx(planted.effect.r, abs=0.02)
+        elif planted.effect.kind == "reversal":
+            assert r < -0.2
+    x, y, *_ = (c for c in world.columns if c not in world.binary | set(world.beliefs))
+    errors = [np.log(believed[c]) - 0.9 * np.log(true[c]) for c in (x, y)]
+    assert np.corrcoef(np.log([true[x], believed[x]]))[0, 1] == pytest.approx(0.9, abs=0.01)
+    assert np.corrcoef(errors)[0, 1] == pytest.approx(0.6, abs=0.02)
+
+
+def test_checked_findings_can_be_believed_where_a_naive_agent_cannot():
+    report = evaluate.worlds(seeds=6)
+    assert report.rates["null pairs"].value > 0.8
+    assert report.false_discovery_rate < 0.1
+    assert report.recall > 0.65
+    assert report.coverage > 0.9
+    assert report.rates["false discoveries, naive agent"].value > 0.6
+
+
+def test_a_real_endpoint_and_store_give_the_same_as_the_quick_ones(cli):
+    Path("mine.json").write_text(SMALL.model_dump_json())
+    command = ["eval", "worlds", "--spec", "mine.json", "--seeds", 1, "--json"]
+    quick, real = json.loads(cli(*command)[1]), json.loads(cli(*command, "--run", "r")[1])
+    assert quick == real
+    assert {"false_discovery_rate", "recall", "coverage"} <= set(real)
+    assert armchair.open("r").ranked()[0].grade == "checked"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("entities = 3", "entities"),
+        ("nonsense", "TOML"),
+        ('[[effects]]\nkind = "odd"', "effects.0.kind"),
+    ],
+)
+def test_a_bad_spec_names_its_field(cli, text, message):
+    Path("bad.toml").write_text(text)
+    code, _, err = cli("eval", "worlds", "--spec", "bad.toml")
+    assert (code, message in err) == (2, True)
+
+
+async def test_mining_finds_curves_and_subgroups_and_memory_prevents_repeats():
+    effects = [
+        Effect(kind="curved", r=0.7),
+        Effect(kind="subgroup", r=0.7),
+        Effect(kind="confounded", r=0.5),
+    ]
+    spec = Spec(effects=effects, shared_error=0, false_beliefs=0, checks=0, hypotheses=40)
+    whole = await search.one_variant(spec, 0, search.VARIANTS["the agent"])
+    assert (whole["found curved"], whole["found subgroup"], whole["confounded explained"]) == (
+        1,
+        1,
+        1,
+    )
+    assert whole["duplicates"] == 0
+    unmined = await search.one_variant(spec, 0, search.VARIANTS["without mining"])
+    assert unmined["found curved"] == 0
+    forgetful = await search.one_variant(spec, 0, search.VARIANTS["without memory of rewordings"])
+    assert forgetful["cells"] > whole["cells"]
+
+
+async def test_the_same_seed_gives_the_same_tally():
+    assert await belief.one_seed(SMALL, 5) == await belief.one_seed(SMALL, 5)
+
+
+def test_known_patterns_are_scored_with_and_without_sources(serve):
+    study = Study(r=0, shared=1.2)
+    Path("t").mkdir()
+    study.table("t/table.csv")
+    Path("t/columns.csv").write_text(
+        "name,kind,question\nsize,number,How big is it?\nspeed,number,How fast is it?"
+    )
+    endpoint = serve(lambda body: study.script(body) if "Entity: " in str(body) else {})
+    rates = evaluate.patterns("t", **endpoint.options)["all tables"]
+    assert rates["unrelated pairs claimed, before artefact checks"].value == 1
+    assert rates["unrelated pairs claimed, with sources"].value == 0
