@@ -12,6 +12,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from armchair.memory.records import Finding, LimitReached, RunInfo, Stopped
 from armchair.tools.tasks import map_limited
 
+from .beginning import begin
 from .evidence.grading import publish
 from .graph import build_graph
 from .nodes.ground import check_against_sources
@@ -27,6 +28,7 @@ async def discover(context: Context, checkpoints: Path | None, workers: int | No
     """Works until the steps or the budget are used up, and returns the reason for stopping."""
     listener = asyncio.create_task(obey(context))
     try:
+        await begin(context)
         await _catch_up_on_checks(context)
         await _work(context, checkpoints, workers or _workers(context))
     except LimitReached as limit:
@@ -97,7 +99,8 @@ async def _catch_up_on_checks(context: Context) -> None:
 def _close_the_budget(context: Context) -> None:
     """The run ended as planned, so no further tests count against its findings."""
     store = context.bench.store
-    store.update(store.get(RunInfo, "run"), share_done=1.0)
+    info, limit = store.get(RunInfo, "run"), context.bench.settings.hypothesis_limit
+    store.update(info, share_done=limit / info.planned if limit and limit < info.planned else 1.0)
     publish(store)
 
 

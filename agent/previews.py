@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from armchair.memory.records import Design, Entity, Finding, InputError, Property
 
+from .beginning import begin
 from .forecast import Forecast, Preview, for_a_study
 from .nodes.design import design
 from .nodes.propose import propose
@@ -40,6 +41,7 @@ async def preview(
 async def preview_study(context: Context) -> Preview:
     """Plans the first hypothesis, which names the entities and pilots its two columns."""
     store = context.bench.store
+    await begin(context)
     state = await propose({"hypothesis_id": None, "part": None}, context)
     if state["hypothesis_id"] is None:
         raise InputError("There is nothing left to do, so nothing to preview.")

@@ -21,7 +21,9 @@ class Options(TypedDict, total=False):
     base_url: str | None
     planner_model: str | None
     price: tuple[float, float] | None
+    planner_price: tuple[float, float] | None
     cost_limit: float | None
+
     call_limit: int | None
     concurrency: int | None
     cluster: str | None
@@ -41,6 +43,7 @@ class Settings(Record):
     base_url: str | None = None
     planner_model: str | None = None
     price: tuple[Amount, Amount] | None = None
+    planner_price: tuple[Amount, Amount] | None = None
     cost_limit: Amount | None = None
     call_limit: Count | None = None
     cluster: str | None = None

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypedDict, get_args
 
 from armchair.memory.records import (
+    HELD,
+    Challenge,
     ChallengeKind,
     Design,
     Finding,
@@ -38,10 +40,10 @@ class Strategy:
     moves: frozenset[Move] = EVERY_MOVE
     artefact_checks: tuple[ChallengeKind, ...] = (
         "definition",
-        "missing",
         "wording",
         "fame",
         "placebo",
+        "missing",
     )
     recognises: bool = True  # rewordings
     weighs: bool = True  # or else it picks its next step at random
@@ -59,7 +61,8 @@ class Context:
     locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
     changed: asyncio.Event = field(default_factory=asyncio.Event)  # wakes a worker that is idle
     planning: int = 0  # steps that may yet become hypotheses
-    begun: bool = False
+
+    noted: bool = False  # a new note calls for a new list of facts
 
     def __post_init__(self) -> None:
         store = self.bench.store
@@ -68,6 +71,9 @@ class Context:
         self.designed: dict[frozenset[str], list[str]] = defaultdict(list)
         for id, *pair in store.fields(Design, "id", "exposure_id", "outcome_id"):
             self.designed[frozenset(pair)].append(id)
+        for id, ids in store.fields(Challenge, "hypothesis_id", "property_ids", kind="sharper"):
+            self.designed[frozenset(ids)].append(id)
+        self.followed = {id for (id,) in store.fields(Finding, "id", grade=list(HELD))}
         self._explored: dict[str, Explored] = {}
         self.miners: dict[str, Miner] = {}
 
@@ -97,8 +103,10 @@ class Context:
     def note_progress(self) -> None:
         if self.open_ended:
             store = self.bench.store
-            share = self.pace.share_done(self.bench.settings.hypothesis_limit)
-            store.update(store.get(RunInfo, "run"), share_done=share)
+            info, limit = store.get(RunInfo, "run"), self.bench.settings.hypothesis_limit
+            # Lowering the limit is a way of stopping early, so the largest plan stands.
+            planned = max(info.planned, limit or 0)
+            store.update(info, planned=planned, share_done=self.pace.share_done(limit and planned))
 
     def enqueue(self, **fields: Any) -> Hypothesis:
         hypothesis = Hypothesis(id=f"h{self.bench.store.count(Hypothesis) + 1}", **fields)

@@ -51,13 +51,16 @@ class Models:
         if name := settings.planner_model:
             elsewhere = name.partition("/")[0] == "local" or not settings.base_url
             planner = (
-                resolve(name) if elsewhere else resolve(name, settings.base_url, settings.price)
+                resolve(name, None, settings.planner_price)
+                if elsewhere
+                else resolve(name, settings.base_url, settings.planner_price)
             )
         unpriced = next((e for e in (cells, planner) if e.price is None), None)
-        if unpriced and settings.cost_limit is not None:
+        if unpriced and settings.cost_limit is not None and web.NAME not in settings.check:
+            flag = "--price" if unpriced is cells else "--planner-price"
             raise InputError(
                 f"--cost-limit cannot be kept, as no price is known for {unpriced.name}. Add "
-                "--price IN,OUT in dollars per million tokens, or use --call-limit."
+                f"{flag} IN,OUT in dollars per million tokens, or use --call-limit."
             )
         cost_limit, call_limit = settings.cost_limit, settings.call_limit
         paid = web.NAME in settings.check or any(e.price and not e.free for e in (cells, planner))

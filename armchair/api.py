@@ -15,6 +15,7 @@ from armchair.agent.review.queries import Queries
 from armchair.agent.settings import Options, Settings
 from armchair.agent.state import POPULATION_ID, Context
 from armchair.agent.tabulation import Tabulation, enrol, forecast_table, ledger_path, tabulate
+from armchair.agent.wiring import Models
 from armchair.memory.folder import RunFolder
 from armchair.memory.inheritance import check_inheritable
 from armchair.memory.records import (
@@ -244,6 +245,9 @@ def _study(
                 "--from takes its entities and columns from the earlier run, so give no others."
             )
         earlier = RunFolder.existing(from_run)
+        model = Models.choose(Settings.build(options)).cells.name
+        if (before := ask(earlier, Queries.info).model) != model:
+            raise InputError(f"{from_run} holds the estimates of {before}, so give the same -m.")
         check_inheritable(earlier, folder)
         job = Job(command, question, {"from": str(earlier.path.resolve())}, earlier=earlier)
     return _discover(folder, job, options, reporter, on_finding, dry_run)

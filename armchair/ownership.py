@@ -3,9 +3,8 @@
 import asyncio
 import re
 import shlex
-import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,12 +97,18 @@ async def own_run(
             if isinstance(error, EndpointError):
                 raise EndpointError(f"{error} {resume}") from None
             raise
-        except (OSError, duckdb.Error, sqlite3.Error) as error:
-            if not re.search("(?i)no space|disk is full|quota|too large", str(error)):
-                raise
-            raise ArmchairError(
-                f"The disk that holds {folder.path} is full. Free some space. {resume}"
-            ) from None
+        except Exception as error:
+            full = re.search("(?i)no space|disk is full|quota exceeded|file too large", str(error))
+            reason = f"The disk that holds {folder.path} is full. Free some space."
+            with suppress(duckdb.Error):
+                store.update(
+                    info,
+                    state="failed",
+                    reason=reason if full else f"{type(error).__name__}, a fault in Armchair.",
+                )
+            if full:
+                raise ArmchairError(f"{reason} {resume}") from None
+            raise
         else:
             store.update(info, state="finished", reason=job.reason)
 

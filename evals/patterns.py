@@ -104,7 +104,7 @@ async def score_table(bench: Workbench, truth: Truth, pairs: Pairs) -> Counter[s
 
 def summarise(tally: Counter[str]) -> dict[str, Rate]:
     """With Wilson's intervals, which are too narrow where pairs share columns."""
-    shares = {}
+    shares: dict[str, tuple[str, str]] = {}
     for kind, verb in (("strong", "found"), ("unrelated", "claimed")):
         shares |= {
             f"{kind} pairs {verb}, before artefact checks": (f"{kind} confirmed", kind),

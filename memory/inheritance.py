@@ -14,7 +14,7 @@ def check_inheritable(earlier: RunFolder, new: RunFolder) -> None:
         )
     if earlier.is_owned():
         raise InputError(f"{earlier.path} is still running. Stop it, or wait for it to finish.")
-    with Store(earlier.database, read_only=True) as store:  # which brings its format up to date
+    with Store(earlier.database, read_only=True) as store:
         if not store.count(Hypothesis):
             raise InputError(f"{earlier.path} tested no hypothesis. Give its table with --data.")
 
@@ -32,7 +32,7 @@ def inherit(store: Store, earlier: RunFolder) -> int:
             # What the earlier run had still to do was for its own question.
             store.rows("UPDATE openings SET state = 'closed' WHERE state = 'open'")
             store.rows("UPDATE commands SET state = 'failed' WHERE state = 'waiting'")
-            store.rows("UPDATE hypotheses SET state = 'done' WHERE state <> 'dropped'")
+
             store.refresh_views()
     finally:
         store.rows("DETACH earlier")

@@ -34,12 +34,17 @@ class Challenger:
         self.design = store.get(Design, hypothesis_id)
         self.entities = entities_to_test(store, self.design, "confirmation")
 
-    def allow_for(self, kind: Literal["fame", "placebo", "control"], property_id: str) -> Challenge:
+    def allow_for(
+        self, kind: Literal["fame", "placebo", "control", "mechanism"], property_id: str
+    ) -> Challenge:
         design = self.design.but(covariate_ids=[*self.design.covariate_ids, property_id])
         sample = Sample.load(self._store, design, self.entities)
         what = {"fame": "how well known each is", "placebo": "a made-up property"}
         how = f"after allowing for {what.get(kind, sample.props[property_id].label)}"
-        return self._retest(kind, sample, [property_id], how)
+        challenge = self._retest(kind, sample, [property_id], how)
+        if kind == "mechanism" and challenge.passed is False:  # which explains it, but not away
+            return challenge.but(passed=None, text=f"{challenge.text} It may run through that.")
+        return challenge
 
     def remeasure(self, kind: Literal["wording", "sharper"], pair: list[str]) -> Challenge:
         design = self.design.but(exposure_id=pair[0], outcome_id=pair[1])
@@ -76,7 +81,7 @@ class Challenger:
         lines, passed = [], True
         for pair, present, absent, seen in sides:
             lone = [present[id] for id in sample.entity_ids if id in present and id not in absent]
-            if lone and not self.design.curved:
+            if lone:
                 gaps = gaps_by_side(pair, lone, seen)
                 upper = "yes" if pair.x.two_valued else "high"
                 lines.append(
@@ -85,9 +90,15 @@ class Challenger:
                     f"{gaps.sizes[1]} elsewhere"
                 )
                 passed = passed and not gaps.could_explain
-        lead = "Missing cells are lopsided enough to explain it" if not passed else "Missing cells"
+        # The retest is of the plain pair, which says nothing of a curve or an adjusted effect.
+        plain = not (self.design.curved or self.design.covariate_ids)
+        lead = (
+            "Missing cells"
+            if passed
+            else f"Missing cells are lopsided{' enough to explain it' * plain}"
+        )
         text = f"{lead}: {'; '.join(lines)}." if lines else "No cell is missing on one side only."
-        return self.record("missing", passed, text)
+        return self.record("missing", passed if plain or passed else None, text)
 
     def exceptions(self) -> list[Entity]:
         """Those that go most against the pattern. From exploration, so a proposer may see them."""
@@ -101,7 +112,7 @@ class Challenger:
 
     def again(self, earlier: Challenge) -> Challenge | None:
         """The same look at the cells as they now stand."""
-        if earlier.kind in ("fame", "placebo", "control"):
+        if earlier.kind in ("fame", "placebo", "control", "mechanism"):
             return self.allow_for(earlier.kind, earlier.property_ids[0])
         if earlier.kind in ("wording", "sharper") and earlier.property_ids:
             return self.remeasure(earlier.kind, earlier.property_ids)
@@ -145,6 +156,8 @@ class Challenger:
             if left < 0.75 * abs(self._original.effect)
             else "Still there"
         )
+        if max(end * result.direction for end in result.interval) < 0:
+            verdict = "Reversed"
         return self.record(
             kind, not gone, f"{verdict} {how} ({statistic(result)}).", ids, sample, result
         )

@@ -85,7 +85,11 @@ class Checking:
             # A correction counts only in place of a check: the person picked that cell.
             checked = {c.entity_id for c in history if c.state == "checked" and c.id not in undone}
             given = {e for e in drawn if self.sample.cells[id][e].origin != "model"}
-            truth[id] = {e: c for e, c in standing(history).items() if e in checked | given}
+            truth[id] = {
+                e: c
+                for e, c in standing(history).items()
+                if e in checked | given and c.origin != "model" and c.answer is not None
+            }
         where = {"source": source} if source else {}
         given_up = set(
             self._store.fields(

@@ -26,7 +26,8 @@ from . import wording
 from .ranking import ranked
 
 PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
-_BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
+NEAR_MISS = 0.25  # a confirmation p below which true values may show what noise hid
+BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Dossier:
     registration: Registration | None
     tests: list[Test]
     challenges: list[Challenge]
-    grounding: Grounding | None
+    groundings: list[Grounding]
 
     @classmethod
     def load(cls, store: Store, id: str) -> "Dossier":
@@ -49,7 +50,7 @@ class Dossier:
             store.find(Registration, id),
             store.all(Test, hypothesis_id=id),
             list(latest.values()),
-            next(iter(store.top(Grounding, "seq", 1, hypothesis_id=id)), None),
+            store.all(Grounding, hypothesis_id=id),
         )
 
     @property
@@ -59,12 +60,24 @@ class Dossier:
 
     @property
     def p_values(self) -> tuple[float | None, float | None]:
-        """A confirmation counts in both budgets from its registration, as p = 1 until it is run."""
+        """A confirmation counts in both budgets from its registration, as p = 1 until it is run.
+
+        A person picks the cells to correct, so a revision can lower a grade but never earn one.
+        """
         if self.registration is None:
             return None, None
-        last = self.deciding[-1]
-        confirmed = last.result.p if last.part == "confirmation" else 1.0
-        return confirmed, self.grounding.p if self.grounding else 1.0
+        confirmed = [test.result.p for test in self.tests if test.part == "confirmation"]
+        checked = [each.p for each in self.groundings if each.look == self.groundings[-1].look]
+        return max(confirmed, default=1.0), max(checked, default=1.0)
+
+    @property
+    def grounding(self) -> Grounding | None:
+        return self.groundings[-1] if self.groundings else None
+
+    @property
+    def awaits_checks(self) -> bool:
+        """The check of missing cells is the last to be run."""
+        return self.hypothesis.state != "done" and all(c.kind != "missing" for c in self.challenges)
 
 
 def publish(store: Store, *ids: str) -> list[Finding]:
@@ -105,7 +118,7 @@ def adjusted_p_values(
 def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bool) -> Finding:
     hypothesis, design = dossier.hypothesis, dossier.design
     population = store.get(Population, hypothesis.population_id)
-    props = store.each(Property, design.measured_ids) if design else []
+    props = store.each(Property, design.column_ids) if design else []
     verdicts = store.fields(
         Command, "action", finding_id=hypothesis.id, action=["accept", "reject"]
     )
@@ -141,9 +154,11 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
     last, grounding = dossier.deciding[-1], dossier.grounding
     if last.part == "exploration":
         return "lead" if dossier.registration or last.result.p < PROMISING else "not_found", ""
+    if finding.in_estimates and dossier.awaits_checks:
+        return "lead", ""
     failed = [c for c in dossier.challenges if c.kind in ARTEFACT_CHECKS and c.passed is False]
     if finding.in_sources:
-        failed = [challenge for challenge in failed if challenge.kind in _BEYOND_SOURCES]
+        failed = [challenge for challenge in failed if challenge.kind in BEYOND_SOURCES]
     elif not finding.in_estimates:
         return "not_found", ""
     elif grounding and _explains_away(grounding, last.result.direction):
@@ -178,13 +193,18 @@ def _tested(
         sentences.append(f"It could not be confirmed. {finding.summary}")
     if design.direction == 0:
         # The grade is for the direction that exploration found, so the claim must state that one.
-        claim = wording.relationship(population, design, props, result.direction, result.levels)
+        claim = wording.relationship(
+            population, design, props[: len(design.measured_ids)], result.direction, result.levels
+        )
         finding = finding.but(claim=claim, asked=finding.claim)
     notes = [c.text for c in dossier.challenges if c.text and c.kind not in ARTEFACT_CHECKS]
     notes += [grounding.coverage] if grounding and grounding.coverage else []
+    if grounding and design.subgroup and props[-1].question:
+        notes.append("Who is in the subgroup is as the model estimates it, and was not checked.")
     if last.revision:
         notes.append(f"Revised: r was {first.result.effect:.2f} before cells were corrected.")
     best = grounding or result
+    reverses = 1 - result.p < PROMISING / 2
     return finding.but(
         grade=grade,
         summary=" ".join(filter(None, sentences)),
@@ -194,5 +214,7 @@ def _tested(
         interval=best.interval,
         n=result.n,
         share_checked=grounding.checked / result.n if grounding else 0,
-        ruled_out=grade == "not_found" and wording.rules_out(best.interval, result.direction),
+        ruled_out=grade == "not_found"
+        and not reverses
+        and wording.rules_out(best.interval, result.direction),
     )

@@ -53,7 +53,7 @@ def _reasons(finding: Finding, parts: dict[str, float], score: Score) -> str:
         return {
             "lead": "Not confirmed",
             "artefact": "Only in the model's estimates",
-            "not_found": "Undecided",
+            "not_found": "Neither shown nor a clear null",
         }[finding.grade]
     size = "A large" if parts["size"] > 0.8 else "A moderate" if parts["size"] > 0.3 else "A small"
     reasons = [

@@ -3,7 +3,7 @@
 from armchair.memory.records import Design, Registration, Test
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 
-from ..evidence.grading import PROMISING, publish
+from ..evidence.grading import NEAR_MISS, PROMISING, publish
 from ..evidence.testing import latest_test, registration_for, run_test
 from ..planning.artefacts import check_for_artefacts
 from ..state import Context, State
@@ -17,8 +17,8 @@ async def analyse(state: State, context: Context) -> State:
     test = latest_test(store, design.id, part) or run_test(store, design, part)
     store.add(test)
     if part == "confirmation":
-        if test.result.p < FALSE_DISCOVERY_RATE:
-            await check_for_artefacts(context, design.id)
+        if test.result.p < NEAR_MISS:
+            await check_for_artefacts(context, design.id, held=test.result.p < FALSE_DISCOVERY_RATE)
         return {**state, "part": None}
     if not store.count(Registration, id=design.id) and not _register(context, state, design, test):
         return {**state, "part": None}

@@ -29,19 +29,33 @@ _DIFFERS = 2.5  # as a z between a subgroup and the rest
 
 async def follow_up(state: State, context: Context) -> State:
     store, hypothesis = context.bench.store, context.hypothesis(state)
-    finding = store.get(Finding, hypothesis.id)
-    if context.open_ended and not is_dropped(store, finding.id):
-        if finding.grade in HELD and finding.score and "confounder" in context.strategy.moves:
-            await _look_closer(context, hypothesis)
-        if hypothesis.parent:
-            await _tell_the_parent(context, hypothesis, finding)
-        finding = store.get(Finding, hypothesis.id)
-        store.add(*openings_from(store, finding, reverses=_points_the_other_way(context, finding)))
+    if context.open_ended:
+        # A grade can rise later, as the run does the tests that counted against it.
+        held = {id for (id,) in store.fields(Finding, "id", grade=list(HELD))}
+        risen = sorted(held - context.followed - context.held)
+        context.followed |= held - context.held | held & {hypothesis.id}
+        for each in (hypothesis, *store.all(Hypothesis, id=risen)):
+            await _follow(context, each)
     store.update(hypothesis, state="done")
-    context.pace.finish(finding)
+    context.pace.finish(store.get(Finding, hypothesis.id))
     context.held.discard(hypothesis.id)
     context.changed.set()
     return {"hypothesis_id": None, "part": None}
+
+
+async def _follow(context: Context, hypothesis: Hypothesis) -> None:
+    store = context.bench.store
+    finding = store.get(Finding, hypothesis.id)
+    if is_dropped(store, finding.id):
+        return
+    if finding.grade in HELD and finding.score and "confounder" in context.strategy.moves:
+        with suppress(Unmeasurable):
+            await _look_closer(context, hypothesis)
+    if hypothesis.parent:
+        with suppress(Unmeasurable):
+            await _tell_the_parent(context, hypothesis, finding)
+    finding = store.get(Finding, hypothesis.id)
+    store.add(*openings_from(store, finding, reverses=_points_the_other_way(context, finding)))
 
 
 def _points_the_other_way(context: Context, finding: Finding) -> bool:
@@ -104,5 +118,6 @@ async def _tell_the_parent(context: Context, child: Hypothesis, finding: Finding
         publish(store, parent_id)
     elif child.origin in ("confounder", "mechanism", "exceptions"):
         new = child.fact_ids[child.origin == "mechanism"]
-        with suppress(Unmeasurable):
-            await annotate(context, parent_id, store.get(Fact, new))
+        await annotate(
+            context, parent_id, store.get(Fact, new), mechanism=child.origin == "mechanism"
+        )

@@ -19,11 +19,11 @@ from armchair.tools.tasks import map_limited
 
 from ..evidence.challenges import Challenger
 from ..evidence.checks import Checking
+from ..evidence.grading import NEAR_MISS
 from ..evidence.testing import latest_test
 from ..state import Context, State
 from ..wiring import Workbench
 
-_NEAR_MISS = 0.25  # noise in the estimates can hide an effect that true values would show
 _TRIAL = 15  # if the sources hold none of a column's first cells, the rest are not paid for
 
 
@@ -32,7 +32,7 @@ async def ground(state: State, context: Context) -> State:
     return state
 
 
-async def check_against_sources(bench: Workbench, id: str, below: float = _NEAR_MISS) -> None:
+async def check_against_sources(bench: Workbench, id: str, below: float = NEAR_MISS) -> None:
     store = bench.store
     confirmation = latest_test(store, id, "confirmation") if bench.sources else None
     if (

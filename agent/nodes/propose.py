@@ -1,22 +1,17 @@
 """Take the next queued hypothesis, or have the policy choose a step that makes one."""
 
-from armchair.memory.records import Command, Hypothesis, Opening, Property, Unmeasurable
+from armchair.memory.records import Command, Hypothesis, Opening, Unmeasurable
 
-from ..planning.claims import is_a_claim, prior_belief
-from ..planning.facts import fact_of
-from ..planning.populations import draw_population, read_scope
+from ..planning.claims import prior_belief
 from ..search.policy import Policy
 from ..search.pursuit import pursue
-from ..state import POPULATION_ID, Context, State
+from ..state import Context, State
 
 _SIBLINGS = 0.7  # once one follow-up of a finding is taken, the rest promise less
 
 
 async def propose(state: State, context: Context) -> State:
     bench = context.bench
-    async with context.locks["beginning"]:
-        if not context.begun:
-            await _begin(context)
     while (hypothesis := _waiting(context)) is None:
         await bench.budget.proceed()
         if opening := Policy(context).choose():
@@ -24,7 +19,7 @@ async def propose(state: State, context: Context) -> State:
         elif context.held:  # what another worker is doing may open something
             context.changed.clear()
             await context.changed.wait()
-        else:
+        elif not (context.has_room() and context.pace.wake()):
             context.changed.set()
             return {"hypothesis_id": None, "part": None}
     context.held.add(hypothesis.id)
@@ -35,26 +30,6 @@ async def propose(state: State, context: Context) -> State:
     follows = f" (follows {hypothesis.parent}: {hypothesis.relation})" if hypothesis.parent else ""
     bench.reporter.note(f"Testing {hypothesis.id}: {hypothesis.claim}{follows}")
     return {"hypothesis_id": hypothesis.id, "part": None}
-
-
-async def _begin(context: Context) -> None:
-    store = context.bench.store
-    first = context.population(POPULATION_ID)
-    if context.open_ended and first.supplied:
-        await draw_population(context, first)  # refuses too short a table before any call
-    if context.home is None:
-        await read_scope(context)
-    assert context.home is not None
-    if context.open_ended:
-        designed = {id for pair in context.designed for id in pair}
-        for prop in store.all(Property):
-            if prop.supplied or prop.id in designed:
-                fact_of(store, prop)
-    if store.count(Hypothesis) == context.pace.inherited and (
-        is_a_claim(context.question) or not context.open_ended
-    ):
-        context.enqueue(claim=context.question, population_id=context.home.id)
-    context.begun = True
 
 
 def _waiting(context: Context) -> Hypothesis | None:

@@ -13,6 +13,7 @@ from armchair.tools.templates import render, render_blocks
 from armchair.tools.words import words
 
 from ..evidence.challenges import Challenger
+from ..evidence.grading import BEYOND_SOURCES
 from ..state import Context
 from . import PROMPTS
 
@@ -25,7 +26,8 @@ class Rewording(Reply):
     question: str
 
 
-async def check_for_artefacts(context: Context, hypothesis_id: str) -> None:
+async def check_for_artefacts(context: Context, hypothesis_id: str, *, held: bool) -> None:
+    """A near miss can earn a grade only from sources, so it gets only checks that outrank them."""
     store = context.bench.store
     challenger = Challenger(store, hypothesis_id)
     pair = store.each(Property, challenger.design.measured_ids[:2])
@@ -34,7 +36,8 @@ async def check_for_artefacts(context: Context, hypothesis_id: str) -> None:
     if not (hypothesis.phrases or hypothesis.fact_ids):
         done |= _NEED_A_PLANNER  # a test that was spelled out works with a model that cannot plan
     for kind in context.strategy.artefact_checks:
-        if kind not in done and (challenge := await _run(context, challenger, kind, pair)):
+        wanted = kind not in done and (held or kind in BEYOND_SOURCES)
+        if wanted and (challenge := await _run(context, challenger, kind, pair)):
             store.add(challenge)
 
 

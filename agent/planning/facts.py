@@ -64,7 +64,7 @@ def parse_fact(text: str) -> tuple[str, bool] | None:
 def fact_of(store: Store, prop: Property) -> Fact:
     """The fact behind a column, which is made if the column came from a person."""
     if known := store.all(Fact, property_id=prop.id):
-        return known[0]
+        return min(known, key=lambda fact: fact.state == "unusable")
     fact = Fact(
         id=stable_id("fact", prop.id),
         population_id=prop.population_id,

@@ -10,7 +10,15 @@ from typing import Any, Literal
 
 from pydantic import create_model
 
-from armchair.memory.records import Entity, Fact, Move, Population, Subgroup, Unmeasurable
+from armchair.memory.records import (
+    Entity,
+    Fact,
+    Hypothesis,
+    Move,
+    Population,
+    Subgroup,
+    Unmeasurable,
+)
 from armchair.tools.model.steps import Objection, Reply, ask_step
 from armchair.tools.words import stems
 
@@ -53,9 +61,10 @@ async def with_a_new_fact(
 ) -> Idea:
     """One side is a column in hand where there is one, so that only the other is paid for."""
     store = context.bench.store
-    if len(_unpaid(context, population)) < _FEWEST_UNPAID:
+    if context.noted or len(_unpaid(context, population)) < _FEWEST_UNPAID:
+        context.noted = False
         await list_more(context, population, seed)
-    unpaid = _unpaid(context, population)[:_OFFERED]
+    unpaid = _unpaid(context, population)
     paid = store.all(Fact, population_id=population.id, state="paid")
     first = context.pace.done == context.pace.inherited
     outcomes = (
@@ -106,7 +115,12 @@ async def lead(
         if stems(parsed[0]) in (stems(cause.name), stems(outcome.name)):
             raise Objection("It must be a third fact, and not one of those two.")
 
-    variables = {"population": population, "move": move, "claim": claim, "cause": cause.name}
+    variables: dict[str, Any] = {
+        "population": population,
+        "move": move,
+        "claim": claim,
+        "cause": cause.name,
+    }
     variables |= {"outcome": outcome.name, "exceptions": [entity.name for entity in exceptions]}
     reply = await ask_step(
         context.bench.planner,
@@ -124,10 +138,17 @@ async def lead(
 
 
 def _unpaid(context: Context, population: Population) -> list[Fact]:
-    """Those that no hypothesis has used, the latest first so that a new note counts soon."""
-    listed = context.bench.store.top(Fact, "seq", 50, population_id=population.id, state="listed")
-    used = {id for pair in context.tried for id in pair} if listed else set()
-    return [fact for fact in listed if fact.id not in used or fact.property_id]
+    """The latest that were listed, and that no other worker is measuring."""
+    store = context.bench.store
+    busy = {
+        id
+        for (ids,) in store.fields(Hypothesis, "fact_ids", state=["queued", "active"])
+        for id in ids
+    }
+    listed = store.top(
+        Fact, "seq", _OFFERED + len(busy), population_id=population.id, state="listed"
+    )
+    return [fact for fact in listed if fact.id not in busy][:_OFFERED][::-1]
 
 
 def _to_offer(context: Context, facts: Sequence[Fact], seed: int) -> list[Fact]:

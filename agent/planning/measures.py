@@ -54,7 +54,11 @@ async def measure_fact(context: Context, fact: Fact, *, enrich: bool = False) ->
             store.update(fact, state="unusable")
             raise
         yes_no = measure.prop.kind == "binary"
-        store.update(fact, property_id=measure.prop.id, pole=measure.pole, yes_no=yes_no)
+        taken = store.count(Fact, property_id=measure.prop.id)  # so this is only another name
+        state = "unusable" if taken else fact.state
+        store.update(
+            fact, property_id=measure.prop.id, pole=measure.pole, yes_no=yes_no, state=state
+        )
         return measure
 
 

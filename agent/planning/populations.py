@@ -116,7 +116,9 @@ async def _draw(context: Context, population: Population, size: int, group: Grou
     """No name is drawn twice in a run, so another population's entities are fresh."""
     bench = context.bench
     async with context.locks[f"drawing {population.id}"]:
-        if bench.store.count(Sampling, id=Sampling.id_for(population.id, group and group.prop.id)):
+        if bench.store.count(
+            Sampling, id=Sampling.id_for(population.id, group.prop.id if group else None)
+        ):
             return
         drawing = Drawing(
             population,

@@ -33,6 +33,8 @@ def _take_up(context: Context, command: Command) -> None:
     if command.action in ("pause", "continue"):
         bench.budget.pause(command.action == "pause")
         bench.store.update(info, state="paused" if command.action == "pause" else "running")
+    elif command.action == "note":
+        context.noted = True
     elif command.action == "stop":
         bench.budget.halt(Stopped("Stopped by you."))
     elif command.action == "budget":

@@ -10,13 +10,18 @@ from ..state import Context
 from .explored import TWINS
 
 _UNRELATED, _ON_TOPIC = 0.1, 0.55  # cosines between a claim and the question
+_SOON_HELD = 0.005  # a confirmation that only the tests still planned hold back
 _CROWDING = 0.1  # of novelty, for each earlier finding about one of its columns
 
 
 def interest(context: Context, design: Design, claim: str, effect: float) -> Score:
     store = context.bench.store
     explored = context.explored(store.get(Property, design.exposure_id).population_id)
-    held = dict(store.fields(Finding, "id", "effect", grade=list(HELD)))
+    held = {
+        id: r
+        for id, r, grade, p in store.fields(Finding, "id", "effect", "grade", "p")
+        if grade in HELD or (grade == "not_found" and p is not None and p < _SOON_HELD)
+    }
     held.pop(design.id, None)
     x, y = design.exposure_id, design.outcome_id
     likeness, links = {"": 0.0}, dict[frozenset[str], float]()

@@ -79,7 +79,7 @@ class Miner:
                 stronger = np.sign(split.inside) * split.z_difference
                 z = np.minimum(np.abs(split.z_inside), stronger + 0.4)
                 found += [
-                    self._opening(x, y, split.inside[y], z[y], subgroup=group)
+                    self._opening(x, int(y), split.inside[y], z[y], subgroup=group)
                     for y in np.flatnonzero(z > _RARE_SHAPE)
                     if y != by
                 ]

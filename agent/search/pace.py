@@ -9,6 +9,7 @@ from armchair.tools.model.budget import Budget
 
 _MISSES_BEFORE_A_REST = 3
 _FAILURES_IN_A_ROW = 12
+_LAST_CHANCES = 4
 _CURIOSITY = 0.3
 
 
@@ -18,7 +19,8 @@ class Pace:
         self.inherited: int = store.fields(RunInfo, "inherited")[0][0]
         self.done = self._done_at_start = store.count(Hypothesis, state="done")
         self.last_purchase = self.last_population = self.done
-        self._failures = 0
+        self._failures = self._wakings = 0
+
         self._misses: Counter[str] = Counter()
         self._rests_until: dict[str, float] = {}
         self._tries: Counter[str] = Counter()
@@ -29,6 +31,7 @@ class Pace:
 
     def finish(self, finding: Finding) -> None:
         self.done += 1
+        self._wakings = 0
         self._failures = self._failures + 1 if finding.grade == "unmeasurable" else 0
         self._tries[finding.origin] += 1
         self._yield[finding.origin] += finding.score
@@ -52,6 +55,12 @@ class Pace:
         self._misses[step] = 0 if worked else self._misses[step] + 1
         if self._misses[step] >= _MISSES_BEFORE_A_REST:
             self._rests_until[step] = self.done + 2 ** (self._misses[step] - 1)
+
+    def wake(self) -> bool:
+        """With nothing else to do, resting steps get a few more tries before the run gives up."""
+        self._wakings += 1
+        resting, self._rests_until = bool(self._rests_until), {}
+        return resting and self._wakings <= _LAST_CHANCES
 
     def is_resting(self, step: str) -> bool:
         return self.done < self._rests_until.get(step, 0)

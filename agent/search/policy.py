@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from armchair.memory.records import Fact, Move, Opening, Population, stable_id
+from armchair.memory.records import Design, Fact, Move, Opening, Population, Registration, stable_id
 
 from ..state import Context
 from .mining import Miner
@@ -62,12 +62,15 @@ class Policy:
                     yield mined
 
     def _is_untested(self, opening: Opening) -> bool:
-        context = self._context
-        if frozenset(opening.fact_ids) in context.tried:
-            return False
+        """A curve or subgroup may follow a plain null, whose confirmation entities are unseen."""
+        context, store = self._context, self._context.bench.store
         explored = context.explored(opening.population_id)
         first, second = (explored.column_of[id] for id in opening.fact_ids)
-        return not context.earlier_tests(opening.population_id, first, second)
+        earlier = context.earlier_tests(opening.population_id, first, second)
+        if not (earlier and (opening.curved or opening.subgroup)):
+            return not earlier and frozenset(opening.fact_ids) not in context.tried
+        shaped = any(design.curved or design.subgroup for design in store.all(Design, id=earlier))
+        return not (shaped or context.held & set(earlier) or store.count(Registration, id=earlier))
 
     def _value(self, opening: Opening) -> float:
         """New cells are dear while the paid ones have more to give, and cheaper with every step

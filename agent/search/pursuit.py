@@ -15,7 +15,6 @@ from armchair.memory.records import (
 from ..evidence.challenges import Challenger
 from ..evidence.grading import publish
 from ..evidence.testing import latest_test
-from ..evidence.wording import relationship
 from ..planning import ideas
 from ..planning.facts import fact_of, remember
 from ..planning.measures import measure_fact
@@ -52,19 +51,10 @@ async def _follow(context: Context, opening: Opening, population: Population, se
     cause, outcome = (fact_of(store, prop) for prop in props[:2])
     match opening.move:
         case "reversal":
-            claim = relationship(population, design, props, -design.direction)
-            if len(parent.fact_ids) == 2 and not (design.subgroup or design.curved):
-                claim = ideas.phrase_claim(
-                    population, *store.each(Fact, parent.fact_ids), -parent.sign
-                )
+            sign = -design.direction * cause.pole * outcome.pole
+            claim = ideas.phrase_claim(population, cause, outcome, sign, design.subgroup)
             with store.transaction():
-                id = _queue(
-                    context,
-                    opening,
-                    claim,
-                    fact_ids=[cause.id, outcome.id],
-                    sign=-design.direction * cause.pole * outcome.pole,
-                )
+                id = _queue(context, opening, claim, fact_ids=[cause.id, outcome.id], sign=sign)
                 context.adopt(design.but(id=id, direction=-design.direction))
             return id
         case "rival":
@@ -96,12 +86,15 @@ async def _follow(context: Context, opening: Opening, population: Population, se
     if opening.move == "sharper":
         return await annotate(context, parent.id, new, sign * outcome.pole)
     if new.state == "paid" and confirmed:  # its own pairs are already open to mining
-        return await annotate(context, parent.id, new)
+        return await annotate(context, parent.id, new, mechanism=opening.move == "mechanism")
+
     pair = (cause, new) if opening.move == "mechanism" else (new, outcome)
     return _propose(context, opening, *pair, sign)
 
 
-async def annotate(context: Context, parent_id: str, fact: Fact, in_place: int = 0) -> str:
+async def annotate(
+    context: Context, parent_id: str, fact: Fact, in_place: int = 0, *, mechanism: bool = False
+) -> str:
     """Test the parent again, allowing for a fact, or with it `in_place` of the outcome."""
     bench = context.bench
     if latest_test(bench.store, parent_id, "confirmation") is None:
@@ -116,10 +109,11 @@ async def annotate(context: Context, parent_id: str, fact: Fact, in_place: int =
     if in_place:
         # Mined with the exposure, it would be a rewording that earned a grade on used entities.
         context.designed[frozenset((design.exposure_id, measure.prop.id))].append(parent_id)
-        bench.store.update(fact, state="unusable")
+        if bench.store.get(Fact, fact.id).state == "listed":
+            bench.store.update(fact, state="unusable")
         challenge = challenger.remeasure("sharper", [design.exposure_id, measure.prop.id])
     else:
-        challenge = challenger.allow_for("control", measure.prop.id)
+        challenge = challenger.allow_for("mechanism" if mechanism else "control", measure.prop.id)
     bench.store.add(challenge)
     publish(bench.store, parent_id)
     bench.reporter.note(f"On {parent_id}: {challenge.text}")

@@ -51,7 +51,7 @@ def worlds(
             "a real model is scored on truth tables: add --truth DIR", param_hint="-m"
         )
     world: dict[str, Any] = {"seed": options["seed"] or 0, **({"spec": spec} if spec else {})}
-    repeated = world | ({"seeds": seeds} if seeds else {})
+    repeated: dict[str, Any] = world | ({"seeds": seeds} if seeds else {})
     with Terminal(quiet) as terminal:
         result: Any
         if truth:

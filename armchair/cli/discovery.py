@@ -92,7 +92,7 @@ def test(
 
 
 @app.command(epilog="Example: armchair resume runs/mammals --hypotheses 20")
-@with_settings("hypotheses", "hours", *shared.ENDPOINT, *shared.CHECKS, "model", "planner_model")
+@with_settings("hypotheses", "hours", *shared.ENDPOINT, *shared.CHECKS, "model", *shared.PLANNER)
 def resume(
     run: shared.RunPath, as_json: shared.Json = False, quiet: shared.Quiet = False, **options: Any
 ) -> None:

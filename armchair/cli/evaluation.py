@@ -30,7 +30,7 @@ invented: the share of questions about made-up names that it answered (0 is best
 
 
 @evaluation.command(epilog="Example: armchair eval paper --truth truth --domain zoo --sample 30")
-@with_settings("model", *shared.ENDPOINT, "seed", "planner_model")
+@with_settings("model", *shared.ENDPOINT, "seed", *shared.PLANNER)
 def paper(
     truth: Annotated[Path, Option(metavar="DIR", help="The folder of truth tables.")],
     domain: Annotated[

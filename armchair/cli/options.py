@@ -53,6 +53,7 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
     "base_url": (str, "URL", "An OpenAI-protocol endpoint. Its key is ARMCHAIR_API_KEY."),
     "planner_model": (str, "MODEL", "Another model for planning and naming entities."),
     "price": (str, "IN,OUT", "Dollars per million tokens."),
+    "planner_price": (str, "IN,OUT", "The same for --planner-model."),
     "cost_limit": (float, "USD", "The most the run may cost. [default: 5 if it has a price]"),
     "call_limit": (int, "N", "The most calls. [default: 10000 if no price is known]"),
     "concurrency": (int, "N", "The most calls at once. [default: what the endpoint takes]"),
@@ -68,8 +69,9 @@ _SETTINGS: dict[str, tuple[Any, str, str]] = {
 }
 ENDPOINT = ("base_url", "price", "cost_limit", "call_limit", "concurrency", "timeout", "cluster")
 CELLS = ("model", *ENDPOINT, "seed", "repeats")
+PLANNER = ("planner_model", "planner_price")
 CHECKS = ("check", "check_limit")
-STUDY = (*CELLS, "planner_model", "sample_size", *CHECKS)
+STUDY = (*CELLS, *PLANNER, "sample_size", *CHECKS)
 
 
 def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -78,8 +80,9 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def wrapper(**given: Any) -> None:
-            if given.get("price") is not None:
-                given["price"] = _price(given["price"])
+            for name in ("price", "planner_price"):
+                if given.get(name) is not None:
+                    given[name] = _price(given[name])
             command(**given)
 
         signature = inspect.signature(command)

@@ -57,7 +57,7 @@ def speed(
         "pages": lambda folder: _pages(folder, cells // 5),
         "scale": lambda folder: _scale(folder, cells * 100),
     }
-    results = []
+    results: list[Measured] = []
     for part in parts or PARTS[:2]:
         (reporter or Reporter()).note(f"Benchmark: {part}")
         with TemporaryDirectory() as folder:

@@ -69,6 +69,9 @@ def export(folder: RunFolder, target: Path, overwrite: bool) -> None:
         "reproduce.py": (_HERE / "reproduce.py").read_text(encoding="utf-8"),
     }
     target.mkdir(parents=True, exist_ok=True)
+    for earlier in target.glob("tables/p[0-9]*"):
+        if earlier.suffix in (".csv", ".parquet"):
+            earlier.unlink()
     for name, text in texts.items():
         (target / name).write_text(f"{text}\n", encoding="utf-8")
     rows = [

@@ -30,9 +30,15 @@ def terms(
     return found
 
 
+def ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    _, place = np.unique(values, return_inverse=True)
+    mass = np.bincount(place, weights)
+    return np.asarray((mass.cumsum() - mass / 2)[place])
+
+
 def z(columns: list[tuple[Any, bool]], weights: np.ndarray) -> float:
     """Fisher's z of the weighted partial correlation of the first two columns."""
-    scores = [weights @ np.sign(v - v[:, None]) if ranked else v for v, ranked in columns]
+    scores = [ranks(v, weights) if ranked else v for v, ranked in columns]
     root = np.sqrt(weights)[:, None]
     pair, others = (
         np.transpose(scores[:2]) * root,

@@ -83,12 +83,28 @@ class Scorer:
                 tally[f"unsourced {truth}"] += not caught
         checked, held = self.found(("checked",)), self.found()
         model = StandIn(world)
+        real_ones = [f for f in self.findings if f.grade in HELD and real[f.id]]
+        mined = {self.pair(f.id) for f in real_ones if f.origin == "mined"}
+        noted = {
+            (c.hypothesis_id, c.kind) for c in self._store.all(Challenge, kind="subgroup")
+        } | failed
+        # These count only if the finding also says what was planted about the third column.
+        understood = {
+            "subgroup": {
+                self.pair(f.id)
+                for f in real_ones
+                if self._designs[f.id].subgroup or (f.id, "subgroup") in noted
+            },
+            "reversal": {self.pair(f.id) for f in real_ones if (f.id, "control") in noted},
+            "confounded": {self.pair(f.id) for f in real_ones if (f.id, "control") in noted},
+        }
         for planted in world.planted:
             pair, kind = frozenset(planted.columns[:2]), planted.effect.kind
             tally.update(
                 {
                     f"planted {kind}": 1,
-                    f"found {kind}": pair in (checked if world.spec.checks else held),
+                    f"found {kind}": pair
+                    in understood.get(kind, held) & (checked if world.spec.checks else held),
                 }
             )
             if kind in _PLAIN_KINDS and abs(planted.effect.r) == _TARGET_SIZE:
@@ -96,8 +112,9 @@ class Scorer:
                     {"targets": 1, "targets checked": pair in checked, "targets held": pair in held}
                 )
             if not model.can_think_of(*pair):
-                tally.update({"unthinkable": 1, "unthinkable found": pair in held})
-        top = [self.pair(f.id) for f in self.findings[:_TOP] if f.id in self._designs and f.score]
+                tally.update({"unthinkable": 1, "unthinkable found": pair in mined})
+        designs = [self._designs[f.id] for f in self.findings[:_TOP] if f.id in self._designs]
+        top = [(self.pair(design.id), design.curved, design.subgroup) for design in designs]
         tally["duplicates"] = len(top) - len(set(top))
         tally["planted found"] = len(held)
         tally["cells"] = self._store.count(Cell, origin="model")

@@ -11,7 +11,7 @@ import psutil
 from armchair.agent.discovery import discover
 from armchair.agent.state import EVERY_MOVE, Strategy
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Call, Cell, Challenge, Finding, Opening, Record
+from armchair.memory.records import Call, Cell, Finding, Opening, Record
 
 from ..scratch import ScratchStore
 from .rates import Rate, false_discovery_rate, ratio
@@ -57,9 +57,6 @@ async def one_variant(spec: Spec, seed: int, strategy: Strategy) -> Tally:
     tally.update(
         {"late cells": totals[-1] - totals[-1 - window], "late hypotheses": window, "runs": 1}
     )
-    confounded = {frozenset(p.columns[:2]) for p in world.planted if p.effect.kind == "confounded"}
-    gone = {id for (id,) in store.fields(Challenge, "hypothesis_id", kind="control", passed=False)}
-    tally["confounded explained"] = len(confounded & set(map(scorer.pair, gone)))
     return tally
 
 
@@ -89,8 +86,8 @@ def summarise(tallies: list[Tally]) -> dict[str, Rate]:
         "planted effects per run": ratio(tallies, "planted found", "runs"),
         "new cells per late hypothesis": ratio(tallies, "late cells", "late hypotheses"),
         "duplicates in the top 20": ratio(tallies, "duplicates", "runs"),
-        "never proposed, yet found": ratio(tallies, "unthinkable found", "unthinkable"),
-        "confounded pairs explained": ratio(tallies, "confounded explained", "planted confounded"),
+        "never proposed, and found by mining": ratio(tallies, "unthinkable found", "unthinkable"),
+        "confounded pairs explained": ratio(tallies, "found confounded", "planted confounded"),
         "false discoveries, checked": false_discovery_rate(tallies, "checked"),
     }
     return {name: rate for name, rate in rates.items() if rate}

@@ -111,7 +111,7 @@ class World:
         for name in self.columns:
             # Half of a column's own error comes from the wording. A false belief does not.
             knowledge = noise()
-            own = (
+            errors = (
                 [z[self.beliefs[name]]] * 2
                 if name in self.beliefs
                 else [mix(knowledge, 0.5**0.5) for _ in range(2)]
@@ -121,7 +121,7 @@ class World:
                     name,
                     mix(z[name], spec.estimate_r, mix(impression, spec.shared_error**0.5, each)),
                 )
-                for each in own
+                for each in errors
             )
         true = {name: self._in_units(name, z[name]) for name in self.columns}
         return Values(true, believed, reworded, fame, mix(impression, 0.5**0.5))

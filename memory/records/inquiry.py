@@ -36,6 +36,7 @@ class RunInfo(Record):
     reason: str = ""
     population_id: str | None = "p1"  # the question's own; None until an inherited run reads it
     inherited: int = 0  # hypotheses taken over from an earlier run
+    planned: int = 0  # the highest limit on hypotheses that it has had
     share_done: float = 1.0  # of the planned work, which sizes the false-discovery budget
 
 

@@ -13,6 +13,7 @@ ChallengeKind = Literal[
     "fame",
     "placebo",
     "control",
+    "mechanism",
     "subgroup",
     "sharper",
     "elsewhere",

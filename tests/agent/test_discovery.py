@@ -67,7 +67,7 @@ def test_a_run_follows_a_reversal_to_fresh_entities(serve):
     run = armchair.run("Do beasts that are heavier die sooner?", hypotheses=2, **serve().options)
     best = run.ranked()[0]
     assert (best.grade, best.parent) == ("replicated", "h1")
-    assert best.claim == "Among beasts, those with higher weight have higher lifespan"
+    assert best.claim == "Beasts that have a higher weight have a higher lifespan"
 
 
 def test_a_rare_group_is_drawn_from_the_same_slices(serve):

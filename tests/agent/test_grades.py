@@ -24,7 +24,7 @@ def confirmed(store, id, p):
     store.add(
         x,
         y,
-        records.Hypothesis(id=id, claim=id, population_id="p"),
+        records.Hypothesis(id=id, claim=id, population_id="p", state="done"),
         records.Design(id=id, exposure_id=x.id, outcome_id=y.id, direction=1),
         records.Registration(id=id, method="m", direction=1, levels=(None, None), entity_ids=[]),
         records.Test(id=id, hypothesis_id=id, part=part, cell_ids=[], entities=60, result=result),
@@ -84,7 +84,7 @@ def test_a_pattern_in_the_errors_replicates_until_sources_explain_it_away(serve)
     finding = armchair.resume(run.path, check=study.table()).finding("h1")
     assert finding.grade == "artefact"
     assert "sources explain it away" in finding.summary
-    assert finding.interval[0] < 0 < finding.interval[1]
+    assert finding.effect < 0.1 < 0.4 < finding.groundings[0].before
 
 
 def test_a_source_that_holds_only_some_entities_says_how_they_differ(serve):

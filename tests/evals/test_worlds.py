@@ -72,7 +72,7 @@ async def test_mining_finds_curves_and_subgroups_and_memory_prevents_repeats():
     ]
     spec = Spec(effects=effects, shared_error=0, false_beliefs=0, checks=0, hypotheses=40)
     whole = await search.one_variant(spec, 0, search.VARIANTS["the agent"])
-    assert (whole["found curved"], whole["found subgroup"], whole["confounded explained"]) == (
+    assert (whole["found curved"], whole["found subgroup"], whole["found confounded"]) == (
         1,
         1,
         1,

@@ -103,3 +103,28 @@ def test_the_example_notebook_runs_and_shows_a_plot():
     assert any(
         "svg class=&#34;plot" in output.get("data", {}).get("text/html", "") for output in outputs
     )
+
+
+def test_corrections_can_lower_a_grade_but_never_earn_one(serve):
+    study = Study(r=0)
+    believed = study.believed
+    parts = {
+        r.entity: r.part
+        for r in Study(r=0.9).test(serve(Study(r=0.9).script), run="parts").finding("h1").rows
+    }
+    explorers = [name for name, part in parts.items() if part == "exploration"]
+    believed.loc[explorers, "speed"] = believed.loc[explorers, "size"]
+    run = study.test(serve(study.script))
+    confirmers = believed.drop(explorers).sort_values("size").index
+    for name, speed in [*((n, 1) for n in confirmers[:12]), *((n, 999) for n in confirmers[-12:])]:
+        run.correct(name, "speed", speed, "it must be so")
+    finding = run.finding("h1")
+    assert finding.tests[-1].result.p < 0.01
+    assert finding.grade == "not_found"
+
+
+def test_a_checked_cell_can_be_corrected_to_unknown(serve, study):
+    run = study.test(serve(study.script), check=study.table())
+    row = next(row for row in run.finding("h1").rows if all(row.checks))
+    run.correct(row.entity, "size", "unknown", "a namesake")
+    assert [each.checked for each in run.finding("h1").groundings] == [60, 59]

@@ -34,6 +34,10 @@ def number(name, question, unit=""):
 BORN = number("birth_year", "In which year was this person born?", "year")
 AREA = number("area", "What is the area of this country?", "sq km")
 PEOPLE = number("population", "What was the population of this country in 2020?", "people")
+GDP = number("gdp", "What is the GDP of this country?", "USD billions")
+DENSITY = number("density", "What is the density of this country?", "people per sq km")
+SPEED = number("wind_speed", "What is the wind speed in this country?", "km per hour")
+COLD = number("record_low", "What is the record low of this country?", "degrees Celsius")
 BIRTHS = number("birth_rate", "What is the birth rate of this country?", "per 1,000 people")
 
 
@@ -78,6 +82,8 @@ def library(text, name="page.md", reporter=None):
         "# Ann Lee\nBorn: 1736\n## Bo Lee\nBorn: 1740",
         "Ann Lee was born in 1736. She knew Bo Lee. He was born in 1740.",
         "Ann Lee's cousin Tom Ray was born in 1740, and Ann Lee\nwas born in 1736.",
+        "# Ann Lee\nBorn: 1736\nBo Lee was her rival.\nHe was born in 1740.",
+        "# Ann Lee\n## Early Life\nBorn: 1736\n## Tom Ray\n### Early life\nBorn: 1740",
         "Ann Lee was born in 1736. Mary Ann Lee was born in 1740.",
     ],
 )
@@ -107,6 +113,14 @@ async def test_his_year_never_confirms_hers(text):
         (PEOPLE, "Population: 5,000 (2020); 6,000 (2025)", 6000, None),
         (PEOPLE, "In 1990 the population was 4,000.", 4000, None),
         (PEOPLE, "Population growth: 3% (2020)", 3, None),
+        (PEOPLE, "Population: 6,000 in 2025, compared with 5,000 in 2020", 6000, None),
+        (PEOPLE, "Population (millions): 5.2", 5.2, 5_200_000),
+        (GDP, "GDP: $2.5bn", 2.5, 2.5),
+        (GDP, "GDP: $2,500 Million", 2500, 2.5),
+        (DENSITY, "Density: 259 people per square mile", 259, pytest.approx(100, abs=0.01)),
+        (DENSITY, "Density: 259 people", 259, None),
+        (SPEED, "Wind speed: 10 m/s", 10, 36),
+        (COLD, "Record low: \N{EN DASH}40 °F", -40, -40),
         (BIRTHS, "Birth rate: 38.6 births/1,000 population", 38.6, 38.6),
         (BIRTHS, "Birth rate: 3,860 per 100,000 people", 3860, 38.6),
         (BIRTHS, "Birth rate: 38.6 per 1,000 people", 1000, None),
@@ -120,6 +134,12 @@ async def test_another_unit_or_year_is_converted_or_rejected(prop, line, said, e
 async def test_a_page_about_a_longer_name_is_not_about_the_shorter():
     text = "# Equatorial Guinea\nEquatorial Guinea has an area of 28,051 sq km."
     assert isinstance(await look_up(library(text), "Guinea", AREA, 28051), Absent)
+
+
+async def test_a_namesakes_page_is_not_used_and_one_long_line_is_read():
+    folder = library("# Portland (Oregon)\n" + "It rains. " * 20_000 + "Its area is 375 sq km.")
+    assert isinstance(await look_up(folder, "Portland (Maine)", AREA, 375), Absent)
+    assert (await look_up(folder, "Portland (Oregon)", AREA, 375)).answer == 375
 
 
 @given(st.integers(0, 10**12), st.text(max_size=40))

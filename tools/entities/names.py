@@ -36,3 +36,9 @@ def may_be_aliases(first: str, second: str) -> bool:
     if short[-1] == long[-1] and len(short) > 1 and long[0].startswith(short[0]):
         return True
     return fuzz.ratio(spelling(first), spelling(second)) > 87
+
+
+def qualifiers_differ(first: str, second: str) -> bool:
+    """As in "Portland (Maine)" and "Portland (Oregon)". A name without one could be either."""
+    own, other = (set(words(" ".join(re.findall(r"\((.*?)\)", name)))) for name in (first, second))
+    return bool(own and other and not own & other)

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -194,6 +195,8 @@ class Client:
         detail = error.body.get("message") if isinstance(error.body, dict) else error.body
         said = f"HTTP {status}: {' '.join(self._clean(str(detail)).split())[:300]}"
         words = f"{error.body}".lower()
+        if re.search("content_filter|content_policy|moderation|flagged", words) and status < 500:
+            return Fault("filtered", said)
         if status in (401, 403) or "api key not valid" in words or "valid api key" in words:
             problem = "refused the key" if endpoint.key else "needs a key"
             return Fault("final", f"It {problem} ({said}). Set {endpoint.key_variable}.")
@@ -205,8 +208,7 @@ class Client:
             wait = _seconds(error.response.headers.get("retry-after"))
             kinds: dict[int, FaultKind] = {429: "limited", 503: "busy", 529: "busy"}
             return Fault(kinds.get(status, "passing"), said, wait)
-        if "content_filter" in words or "content_policy" in words:
-            return Fault("filtered", said)
+
         if "max_completion_tokens" in words and "max_tokens" in body:
             self._limit_parameter = "max_completion_tokens"
             return Fault("parameter", said)

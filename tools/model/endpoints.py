@@ -13,6 +13,7 @@ from ..embedded import catalog
 Price = tuple[float, float]  # dollars per million tokens, in and out
 
 CUSTOM_KEY = "ARMCHAIR_API_KEY"
+LOCAL_KEY = "ARMCHAIR_LOCAL_API_KEY"  # for a server on this machine that asks for one
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
             f"{', '.join(PROVIDERS)}, or -m NAME --base-url URL."
         )
     provider = PROVIDERS[prefix]
-    key = setting(provider.key_variable)
+    key = setting(provider.key_variable or LOCAL_KEY)
     if provider.key_variable and not key:
         raise InputError(
             f"{model} needs a key. Set {provider.key_variable} in the environment or in .env, or "
@@ -96,7 +97,7 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
         name,
         checked_url(_address(provider)),
         key,
-        provider.key_variable or CUSTOM_KEY,
+        provider.key_variable or LOCAL_KEY,
         prefix,
         provider.limit_parameter,
         price

@@ -6,6 +6,7 @@ import random
 import secrets
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -26,6 +27,7 @@ _DOUBLINGS = 6
 _ATTEMPTS_BEFORE_ANY_ANSWER = 4  # an endpoint that never answered is reported quickly
 _REJECTIONS_IN_A_ROW = 20
 _SECONDS_BETWEEN_WARNINGS = 120
+_SECONDS_OF_SILENCE = 10
 _PROBE = Path(__file__).parent / "probe.jinja"
 _MORE_ROOM = 2  # times that a reply cut off by the token limit is retried
 
@@ -58,6 +60,7 @@ class Gateway:
         self._answers = 0
         self._last_answer = self._last_warning = -math.inf
         self._rejections = 0
+        self._trying = asyncio.Lock()
 
     @property
     def embedded(self) -> bool:
@@ -97,20 +100,33 @@ class Gateway:
 
     async def _until_answered(self, request: Request, key: str) -> Call:
         failures = strikes = 0
-        began = time.monotonic()
+        began = math.inf
+
         while True:
             answers_before = self._answers
-            call, fault = await self._attempt(request, key)
+            # In an outage the requests take turns to try, or their retries would use up the cap.
+            down = (
+                failures > 1
+                and time.monotonic() - max(began, self._last_answer) > _SECONDS_OF_SILENCE
+            )
+            async with self._trying if down else nullcontext():
+                if down and self._answers == answers_before:
+                    await self._budget.rest(FIRST_WAIT * 2**_DOUBLINGS / 4)
+                call, fault = await self._attempt(request, key)
+
             if fault is None or fault.kind == "filtered":
                 self._rejections = 0
                 return call
             if fault.kind == "final":
                 raise self._stop(fault.message)
             if fault.kind == "rejected":
+                # A plan that was rejected is not made again, so first rule out a general refusal.
+                if request.purpose != "cell" and not await self._answers_others():
+                    raise self._stop(f"It rejects every request ({call.error}).")
                 return self._rejected(call)
             if fault.kind == "parameter":
                 continue
-            failures += 1
+            failures, began = failures + 1, min(began, time.monotonic())
             wait = fault.retry_after or FIRST_WAIT * 2 ** min(
                 failures - 1, _DOUBLINGS
             ) * random.uniform(0.5, 1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ..entities.names import spelling, words
+from ..entities.names import qualifiers_differ, spelling, words
 from .base import Page
 
 _LONGEST = 600  # characters in a sentence; longer ones are tables or lists
@@ -21,6 +21,12 @@ _KIN = re.compile(
     r"|son|daughter|wife|husband|child|cousin|uncle|aunt|friend|teacher|successor|predecessor"
     r"|neighbou?r|capital)\b"
 )
+_FIELD = re.compile(r"[^.:]{1,60}: ")
+_FULL_NAME = re.compile(rf"{_WORD}(?: {_WORD}){{1,2}}")
+_TOPIC = re.compile(
+    r"(?i)\b(life|years|career|history|facts|data|statistics|overview|information|details|summary"
+    r"|issues|society|work|works|features|characteristics|geography|economy)\b"
+)
 _NOT_A_NAME = re.compile(
     r"he|she|it|they|his|her|its|their|an?|this|that|these|those|there|in|on|at|by|as|of|for|after"
     r"|before|when|while|during|today|born|note|total|about|around|however|although"
@@ -32,8 +38,12 @@ class Subject:
     """The entity that is being checked."""
 
     name: str
+    label: str  # with whatever tells it from namesakes
     others: Collection[str]  # the spellings of the entities that it could be confused with
     vocabulary: Collection[str]  # the property's own words, which name nobody
+
+    def is_a_namesake(self, title: str) -> bool:
+        return self.is_titled(title) and qualifiers_differ(self.label, title)
 
     def is_titled(self, title: str) -> bool:
         lead = re.split(r" [-|\N{EN DASH}\N{EM DASH}] |: ", title)[0]
@@ -85,21 +95,25 @@ class Passage:
 
 def passages(page: Page, subject: Subject) -> Iterator[Passage]:
     """The page's sentences that are at least partly about the entity."""
-    section = titled = subject.is_titled(page.title)
+    if subject.is_a_namesake(page.title):
+        return
+    sections = [(0, subject.is_titled(page.title))]  # each open heading's depth, and if it is ours
+    current = sections[0][1]
     for line in _WRAPPED.sub(" ", page.text).splitlines():
         line = " ".join(line.split())
-        if line.startswith("#"):
-            heading = line.lstrip("# ")
-            named = subject.voices(heading)
-            section = subject.is_titled(heading) or (
-                titled and all(v is not False for _, v in named)
-            )
+        if heading := re.match(r"(#+) *(.*)", line):
+            depth, text = len(heading[1]), heading[2]
+            sections = [section for section in sections if section[0] < depth]
+            foreign = any(ours is False for _, ours in subject.voices(text))
+            foreign = foreign or bool(_FULL_NAME.fullmatch(text) and not _TOPIC.search(text))
+            current = subject.is_titled(text) or (sections[-1][1] and not foreign)
+            sections.append((depth, current))
             continue
-        current = section
+        if _FIELD.match(line):  # "Population: ..." is about the section's subject
+            current = sections[-1][1]
         for sentence in filter(None, _SENTENCE_END.split(line)):
-            voices = [
-                (at, current if v is None else v) for at, v in subject.voices(sentence[:_LONGEST])
-            ]
+            named = subject.voices(sentence[:_LONGEST])
+            voices = [(at, current if ours is None else ours) for at, ours in named]
             if len(sentence) <= _LONGEST and (current or any(ours for _, ours in voices)):
                 yield Passage(page, sentence, voices, current)
             if voices:  # after two names, "she" could be either

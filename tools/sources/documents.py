@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,16 @@ def read_document(path: Path) -> Page:
     return Page(title, str(path), text)
 
 
+def _parts(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        limit = start + _CHARACTERS_IN_A_PART
+        end = text.rfind("\n", start, limit) + 1 or text.rfind(". ", start, limit) + 1 or limit
+        end = len(text) if limit >= len(text) else end
+        yield text[start:end]
+        start = end
+
+
 class Library:
     def __init__(self, folder: Path, reporter: Reporter) -> None:
         self.name = str(folder)
@@ -93,7 +104,7 @@ class Library:
                 why = "not UTF-8" if isinstance(error, UnicodeDecodeError) else str(error)[:60]
                 unreadable.append(f"{path.name} ({why})")
                 continue
-            for part in re.findall(rf"(?s).{{1,{_CHARACTERS_IN_A_PART}}}(?:\n|\Z)", page.text):
+            for part in _parts(page.text):
                 self._titled.setdefault(spelling(page.title), []).append(len(self._pages))
                 self._pages.append(Page(page.title, page.address, part))
         if unreadable:

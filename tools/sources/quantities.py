@@ -7,27 +7,30 @@ from typing import Any
 
 from armchair.memory.records import Property
 
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "bn": 1e9}
+_SCALE = rf"\b({'|'.join(_SCALES)})s?\b"
 _LENGTH = (
-    r"(?:(?:kilo|centi|milli|pico)?met(?:er|re)s?|km|cm|mm|m|miles?|mi|f(?:ee|oo)t|ft|inch(?:es)?)"
+    r"(?:(?:kilo|centi|milli|pico)?met(?:er|re)s?|km|cm|mm|miles?|mi|m|f(?:ee|oo)t|ft|inch(?:es)?)"
 )
+_TIME = r"(?:years?|months?|weeks?|days?|hours?|minutes?|seconds?|(?<=/)[hs])"
 # Only these go to Pint, which would read "1736 in Leeds" as inches and "a" as a year.
-_PHYSICAL = (
-    rf"(?:(?:sq|square|cubic) {_LENGTH}|{_LENGTH}[23²³]|km/h|mph|knots?|{_LENGTH}|hectares?|acres?"
-    r"|(?:kilo|milli)?grams?|kg|mg|g|lbs?|pounds?|ounces?|oz|tonnes?|lit(?:er|re)s?|gallons?"
-    r"|years?|months?|weeks?|days?|hours?|minutes?|seconds?"
-    r"|(?:°|degrees? )(?:celsius|fahrenheit|c|f)|kelvins?|k|(?:kilo)?watts?)(?![\w/])"
+_MEASURE = (
+    rf"(?:(?:sq|square|cubic) {_LENGTH}|{_LENGTH}[23²³]|mph|knots?|{_TIME}|{_LENGTH}"
+    r"|hectares?|acres?|(?:kilo|milli)?grams?|kg|mg|g|lbs?|pounds?|ounces?|oz|tonnes?"
+    r"|lit(?:er|re)s?|gallons?|(?:°|degrees? )(?:celsius|fahrenheit|c|f)|kelvins?|k|(?:kilo)?watts?)"
 )
 _MONEY = {"$": r"\$|\bdollars?\b|\busd\b", "€": r"€|\beuros?\b|\beur\b", "£": r"£|\bgbp\b|sterling"}
 _PER = r"(?:/|\bper )(1,?000(?:,?000)?|10,?000|100,?000|100|thousand|million)\b"
 _NUMBER = re.compile(
-    r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}])?(?P<currency>[$€£])?"
+    r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}\N{EN DASH}])?(?P<currency>[$€£])?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?![.,]?\d|st\b|nd\b|rd\b|th\b|s\b)"
-    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?"
+    rf"(?: ?(?P<scale>(?i:{'|'.join(_SCALES)}))\b)?"
 )
 _TO = r"\s?[-\N{EN DASH}]\s?"
 _YEAR = r"(?<![\d,.])(?:1[5-9]|20)\d\d(?![\d,]\d|\d)"
-_CLAUSE_END = re.compile(r";|, (?:and|but|up|down|while)\b| (?:and|but|while) (?=\D)")
+_CLAUSE_END = re.compile(
+    r";|, (?:and|but|up|down|while|compared|against)\b| (?:and|but|while) (?=\D)"
+)
 
 
 @dataclass(frozen=True)
@@ -59,29 +62,49 @@ def mentions(text: str, prop: Property) -> list[Mention]:
         start = max((end.end() for end in _CLAUSE_END.finditer(before)), default=0)
         end = _CLAUSE_END.search(after)
         after = after[: end.start()] if end else after
-        written = float(match["digits"].replace(",", "")) * (-1 if match["sign"] else 1)
+        negative = match["sign"] or re.match(r" ?B\.?C\b|\s?BCE", after)
+        written = float(match["digits"].replace(",", "")) * (-1 if negative else 1)
+        heading = re.match(r"[^:\d]*\(([^()]*)\)[^:\d]*:", text)  # "Population (millions): 5.2"
+        scale = match["scale"] or (
+            heading[1] if heading and " per " not in f" {heading[1]}" else ""
+        )
         found.append(
             Mention(
                 start=match.start(),
                 clause=(start, match.end() + len(after)),
                 written=written,
-                value=written * _SCALES.get(match["scale"] or "", 1),
+                value=written * scale_in(scale),
                 unit=Unit(match["currency"]) if match["currency"] else unit_of(after),
-                years=frozenset(
-                    re.findall(_YEAR, f"{before[start:]} {after}")
-                    or re.findall(_YEAR, before + after)
-                ),
+                years=frozenset(years_in(f"{before[start:]} {after}") or years_in(before)),
             )
         )
     return found
 
 
+def years_in(text: str) -> set[str]:
+    return set(re.findall(_YEAR, text))
+
+
+def scale_in(unit: str) -> float:
+    """1e9 for "USD billions", and 1 for "per million people"."""
+    found = re.search(_SCALE, re.split(r"/|\bper\b", unit.casefold())[0])
+    return _SCALES[found[1]] if found else 1
+
+
 def unit_of(text: str) -> Unit:
     """The unit that a text starts with."""
     text = re.split(r"[(;]|, ", text.casefold().strip())[0]
+    text = re.sub(rf"^{_SCALE}( of)? ?", "", text)
     if re.match(r"%|per ?cent", text):
         return Unit("%")
-    if physical := re.match(_PHYSICAL, text):
+    rate = re.match(
+        rf"(?P<above>{_MEASURE}|[a-z ]{{0,20}}?) ?(?:/|\bper )(?P<below>{_MEASURE})(?!\w)", text
+    )
+    if rate and re.fullmatch(_MEASURE, rate["above"]):
+        return Unit("physical", f"{rate['above']}/{rate['below']}")
+    if rate and not re.fullmatch(_TIME, rate["below"]):  # people per square mile
+        return Unit("physical", f"1/{rate['below']}")
+    if physical := re.match(rf"{_MEASURE}(?![\w/])", text):
         return Unit("physical", physical[0])
     if per := re.match(rf"[^\d]{{0,40}}?{_PER}", text):
         return Unit("per", str(_SCALES.get(per[1]) or float(per[1].replace(",", ""))))
@@ -91,8 +114,7 @@ def unit_of(text: str) -> Unit:
 
 def in_unit_of(prop: Property, value: float, unit: Unit, context: str) -> float | None:
     """The value converted, or None if the two units cannot be reconciled."""
-    scale = next((size for word, size in _SCALES.items() if prop.unit.startswith(word)), 1)
-    wanted = unit_of(re.sub(rf"^({'|'.join(_SCALES)})s?( of)?", "", prop.unit))
+    wanted = unit_of(prop.unit)
     if not unit.kind and wanted.kind:
         # A bare number takes the unit from its heading, as in "Area (km2): 83" or "aged 48".
         stated = (unit_of(part) for part in re.findall(r"\((?:in |as )?([^()]+)\)", context))
@@ -113,12 +135,13 @@ def in_unit_of(prop: Property, value: float, unit: Unit, context: str) -> float 
             )
         except pint.PintError:
             return None
-    return float(f"{value / scale:.12g}")
+    return float(f"{value / scale_in(prop.unit):.12g}")
 
 
 def is_for_another_year(mention: Mention, prop: Property) -> bool:
-    wanted = set(re.findall(_YEAR, prop.question))
-    return bool(wanted and mention.years and not wanted & mention.years)
+    """With two years in its clause, it could be for either."""
+    wanted = years_in(prop.question)
+    return bool(wanted and mention.years - wanted)
 
 
 def asks_for_a_year(prop: Property) -> bool:
@@ -130,7 +153,7 @@ def asks_for_a_year(prop: Property) -> bool:
 def _pint(name: str) -> str:
     if degrees := re.fullmatch(r"(?:°|degrees? )([cf])\w*", name):
         return f"deg{degrees[1].upper()}"
-    return "kelvin" if name == "k" else re.sub(r"(?<=[a-z])([23])$", r"**\1", name)
+    return "kelvin" if name == "k" else re.sub(r"(?<=[a-z])([23])\b", r"**\1", name)
 
 
 @cache

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from armchair.memory.records import Entity, Property, SourceUnavailable
+from armchair.memory.records import Entity, Property
 
 from ..estimation.estimator import Estimator
 from ..meaning import Meaning
@@ -42,7 +42,9 @@ class TextSource:
         return True
 
     async def look_up(self, entity: Entity, prop: Property) -> Evidence | Absent:
-        subject = Subject(entity.name, self.known_names(), words(f"{prop.label} {prop.question}"))
+        subject = Subject(
+            entity.name, entity.label, self.known_names(), words(f"{prop.label} {prop.question}")
+        )
         pages = await self.retriever.pages(entity, prop)
         about = [passage for page in pages for passage in passages(page, subject)]
         if not about:
@@ -54,9 +56,10 @@ class TextSource:
         said = await self.estimator.read(
             entity.label, prop, _PROMPTS / "extract.jinja", "extract", texts=texts
         )
-        if said.state == "failed":
-            raise SourceUnavailable("The model's endpoint rejected a passage.")
-        for passage in shown if said.answer is not None else []:
+
+        if said.answer is None:
+            return Absent("the passages that were read do not give it")
+        for passage in shown:
             for answer, clause in _support(passage, prop, said.answer):
                 if await self._confirms(entity, prop, clause, answer):
                     return Evidence(answer, passage.text, passage.page.address, said.call_id)
@@ -83,7 +86,13 @@ class TextSource:
     ) -> bool:
         """A small model answers from any number in sight, so the clause is judged by itself."""
         claim = None if prop.kind in ("number", "ordinal") else answer
-        asked = render(_PROMPTS / "confirm.jinja", question=prop.question, text=clause, claim=claim)
+        asked = render(
+            _PROMPTS / "confirm.jinja",
+            name=entity.label,
+            question=prop.question,
+            text=clause,
+            claim=claim,
+        )
         return await self.estimator.chance(asked, entity.label) > _SURE
 
 
@@ -105,11 +114,13 @@ def _support(passage: Passage, prop: Property, said: float | str) -> list[tuple[
         return [(said, text)] if found and passage.is_ours_at(found.start()) else []
     if prop.kind == "binary":
         return [(said, text)] if all(ours for _, ours in passage.voices) else []
-    heading = re.match(r"[^:;]{1,80}: ", text)
-    return [
-        (value, (heading[0] if heading and m.clause[0] else "") + text[slice(*m.clause)].strip())
-        for m, value in _values(passage, prop)
+    heading, found = re.match(r"[^:;]{1,80}: ", text), list[tuple[float | str, str]]()
+    for mention, value in _values(passage, prop):
+        converted = value != mention.value
         # The model may copy the figure as it stands, or convert it roughly.
-        if said in (m.written, m.value)
-        or (value != m.value and math.isclose(said, value, rel_tol=_ROUNDING))
-    ]
+        roughly = converted and math.isclose(said, value, rel_tol=_ROUNDING)
+        if roughly or abs(said) in (abs(mention.written), abs(mention.value)):
+            clause = text[slice(*mention.clause)].strip()
+            clause = heading[0] + clause if heading and mention.clause[0] else clause
+            found.append((value, f"{clause} = {value:,.6g} {prop.unit}" if converted else clause))
+    return found

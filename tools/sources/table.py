@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from armchair.memory.records import Entity, InputError, Property, Reading
 
-from ..entities.names import spelling
+from ..entities.names import qualifiers_differ, spelling
 from ..progress import Reporter
 from ..sheets.reading import TableSource
 from ..sheets.roster import load_roster
@@ -14,7 +14,7 @@ from ..sheets.sheet import key, text_of
 from ..sheets.values import read_column
 from ..synonyms import Synonyms
 from .base import Absent, Evidence
-from .quantities import Unit, in_unit_of, unit_of
+from .quantities import in_unit_of, scale_in, unit_of, years_in
 
 _UNIT_IN_HEADER = re.compile(r"(.+?)\s*[(\[](.+)[)\]]|(.+?)[_ ](?:in[_ ])?([^_ ]+)")
 
@@ -36,6 +36,7 @@ class TruthTable:
     def row_of(self, entity: Entity) -> int | None:
         """None for a name that several rows could be."""
         rows = self._rows.get(spelling(entity.name), [])
+        rows = [each for each in rows if not qualifiers_differ(entity.name, each[0])]
         rows = [each for each in rows if each[0] == entity.name.casefold()] or rows
         for detail in filter(None, entity.context.split("; ")):
             column, _, value = detail.partition(": ")
@@ -83,7 +84,11 @@ class TableLookup:
             column = None if found is None else list(headers)[found]
         elif column is None:
             column = next((i for i, h in headers.items() if key(h[0]) == key(prop.name)), None)
-        if column is None:
+        asked, held = (
+            years_in(prop.question),
+            years_in(sheet.columns[column or 0].replace("_", " ")),
+        )
+        if column is None or (asked and held and not asked & held):
             self._reporter.note(f"{self.name} has no column for {prop.label}.")
             return None
         try:
@@ -91,19 +96,24 @@ class TableLookup:
         except InputError as error:
             self._reporter.note(f"{prop.label} is not checked. {error}")
             return None
-        unit = Unit("") if named_alike else headers[column][1]
-        return column, [_converted(reading, unit, prop) for reading in readings]
+        stated = "" if named_alike else headers[column][1]
+        return column, [_converted(reading, stated, prop) for reading in readings]
 
 
-def _header(text: str) -> tuple[str, Unit]:
+def _header(text: str) -> tuple[str, str]:
     """What a column holds, and its unit if the header states one, as in "weight (kg)"."""
     match = _UNIT_IN_HEADER.fullmatch(text)
-    if match and (unit := unit_of(match[2] or match[4].replace("pct", "%"))).kind:
+    unit = (match[2] or match[4].replace("pct", "%")) if match else ""
+    if match and (unit_of(unit).kind or scale_in(unit) != 1):
         return (match[1] or match[3]).replace("_", " "), unit
-    return text.replace("_", " "), Unit("")
+    return text.replace("_", " "), ""
 
 
-def _converted(reading: Reading | None, unit: Unit, prop: Property) -> float | str | None:
-    if reading is None or reading.value is None or not unit.kind or prop.kind != "number":
+def _converted(reading: Reading | None, stated: str, prop: Property) -> float | str | None:
+    """A value out of bounds, such as -999, is somebody's code for a missing one."""
+    if reading is None or reading.value is None:
         return reading.answer if reading else None
-    return in_unit_of(prop, reading.value, unit, "")
+    value: float | None = reading.value
+    if stated and prop.kind == "number":
+        value = in_unit_of(prop, reading.value * scale_in(stated), unit_of(stated), "")
+    return value if value is not None and prop.admits(value) else None

@@ -127,6 +127,15 @@ def associate(
     # With two skewed yes/no columns the t approximation is too generous.
     if x.two_valued and y.two_valued and n <= _MOST_ROWS_TO_PERMUTE:
         p = _permutation_p(direction * a, b)
+        if p * _PERMUTATIONS < 1 and not taken:  # a long run needs smaller p than shuffles can show
+            first, second = (
+                direction * a > direction * (a.min() + a.max()) / 2,
+                b > (b.min() + b.max()) / 2,
+            )
+            p = min(
+                p,
+                float(stats.hypergeom.sf((first & second).sum() - 1, n, first.sum(), second.sum())),
+            )
     else:
         freedom = n - 2 - taken
         t = direction * effect * math.sqrt(freedom / max(1 - effect**2, 1e-15))
