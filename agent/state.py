@@ -9,7 +9,6 @@ from typing import Any, TypedDict, get_args
 from armchair.memory.records import (
     HELD,
     Challenge,
-    ChallengeKind,
     Design,
     Finding,
     Hypothesis,
@@ -38,16 +37,8 @@ class Strategy:
     """The parts of the agent that `armchair eval worlds` can take out, to see what each earns."""
 
     moves: frozenset[Move] = EVERY_MOVE
-    artefact_checks: tuple[ChallengeKind, ...] = (
-        "definition",
-        "wording",
-        "fame",
-        "placebo",
-        "missing",
-    )
     recognises: bool = True  # rewordings
     weighs: bool = True  # or else it picks its next step at random
-    discounts_repeats: bool = True
 
 
 @dataclass

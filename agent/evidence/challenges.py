@@ -35,24 +35,21 @@ class Challenger:
         self.entities = entities_to_test(store, self.design, "confirmation")
 
     def allow_for(
-        self, kind: Literal["fame", "placebo", "control", "mechanism"], property_id: str
+        self, kind: Literal["placebo", "control", "mechanism"], property_id: str
     ) -> Challenge:
         design = self.design.but(covariate_ids=[*self.design.covariate_ids, property_id])
         sample = Sample.load(self._store, design, self.entities)
-        what = {"fame": "how well known each is", "placebo": "a made-up property"}
-        how = f"after allowing for {what.get(kind, sample.props[property_id].label)}"
+        what = "a made-up property" if kind == "placebo" else sample.props[property_id].label
+        how = f"after allowing for {what}"
         challenge = self._retest(kind, sample, [property_id], how)
         if kind == "mechanism" and challenge.passed is False:  # which explains it, but not away
             return challenge.but(passed=None, text=f"{challenge.text} It may run through that.")
         return challenge
 
-    def remeasure(self, kind: Literal["wording", "sharper"], pair: list[str]) -> Challenge:
-        design = self.design.but(exposure_id=pair[0], outcome_id=pair[1])
-        sample = Sample.load(self._store, design, self.entities)
-        how = "when asked in other words"
-        if kind == "sharper":
-            how = f"when measured by {sample.props[pair[1]].label}"
-        return self._retest(kind, sample, pair, how)
+    def remeasure(self, outcome_id: str) -> Challenge:
+        sample = Sample.load(self._store, self.design.but(outcome_id=outcome_id), self.entities)
+        how = f"when measured by {sample.props[outcome_id].label}"
+        return self._retest("sharper", sample, [self.design.exposure_id, outcome_id], how)
 
     def compare(self, group: Subgroup) -> Challenge | None:
         """Only if the two sides' intervals show that they differ."""
@@ -112,10 +109,10 @@ class Challenger:
 
     def again(self, earlier: Challenge) -> Challenge | None:
         """The same look at the cells as they now stand."""
-        if earlier.kind in ("fame", "placebo", "control", "mechanism"):
+        if earlier.kind in ("placebo", "control", "mechanism"):
             return self.allow_for(earlier.kind, earlier.property_ids[0])
-        if earlier.kind in ("wording", "sharper") and earlier.property_ids:
-            return self.remeasure(earlier.kind, earlier.property_ids)
+        if earlier.kind == "sharper":
+            return self.remeasure(earlier.property_ids[1])
         return self.missing() if earlier.kind == "missing" else None
 
     def record(

@@ -27,7 +27,7 @@ from .ranking import ranked
 
 PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
 NEAR_MISS = 0.25  # a confirmation p below which true values may show what noise hid
-BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
+_BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
         return "lead", ""
     failed = [c for c in dossier.challenges if c.kind in ARTEFACT_CHECKS and c.passed is False]
     if finding.in_sources:
-        failed = [challenge for challenge in failed if challenge.kind in BEYOND_SOURCES]
+        failed = [challenge for challenge in failed if challenge.kind in _BEYOND_SOURCES]
     elif not finding.in_estimates:
         return "not_found", ""
     elif grounding and _explains_away(grounding, last.result.direction):

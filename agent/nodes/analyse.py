@@ -1,7 +1,6 @@
 """Explore; if that is promising, register; then confirm, and check for artefacts."""
 
 from armchair.memory.records import Design, Registration, Test
-from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 
 from ..evidence.grading import NEAR_MISS, PROMISING, publish
 from ..evidence.testing import latest_test, registration_for, run_test
@@ -18,7 +17,7 @@ async def analyse(state: State, context: Context) -> State:
     store.add(test)
     if part == "confirmation":
         if test.result.p < NEAR_MISS:
-            await check_for_artefacts(context, design.id, held=test.result.p < FALSE_DISCOVERY_RATE)
+            await check_for_artefacts(context, design.id)
         return {**state, "part": None}
     if not store.count(Registration, id=design.id) and not _register(context, state, design, test):
         return {**state, "part": None}

@@ -19,8 +19,6 @@ from .queries import FindingInFull
 _CHECK_TITLES = {
     "definition": "Definitions",
     "missing": "Missing cells",
-    "wording": "A second wording",
-    "fame": "Fame",
     "placebo": "A placebo",
 }
 

@@ -24,6 +24,7 @@ class Explored:
         self.groups: list[tuple[Subgroup, np.ndarray]] = []
         for fact in store.all(Fact, population_id=population_id, state="paid"):
             self.add(fact)
+        self.looked_with = len(self.facts)  # the columns that findings have been tried against
 
     def add(self, fact: Fact) -> None:
         if fact.property_id is None or fact.property_id in self.index:

@@ -44,14 +44,10 @@ def interest(context: Context, design: Design, claim: str, effect: float) -> Sco
     ]
     implied = max((chain / effect for chain in chains if effect), default=0)
     cosine = context.bench.meaning.similarities(context.question, [claim])[0]
-    score = Score(
+    return Score(
         id=design.id,
         implied=float(np.clip(implied, 0, 1)),
         relevance=float(np.clip((cosine - _UNRELATED) / (_ON_TOPIC - _UNRELATED), 0, 1)),
-    )
-    if not context.strategy.discounts_repeats:
-        return score
-    return score.but(
         novelty=(1 - likeness[nearest] ** 2) / math.sqrt(1 + _CROWDING * crowd),
         resembles=nearest or None,
         restates=likeness[nearest] >= TWINS,

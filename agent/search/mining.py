@@ -46,12 +46,10 @@ class Miner:
         precision = np.linalg.inv(r + np.eye(len(r)) * (0.05 + len(r) / n / 2))
         scale = np.sqrt(np.diag(precision))
         plain = np.abs(z_score(r, n))
-        direct = np.sign(r) * z_score(-precision / np.outer(scale, scale), n)
+        direct = np.abs(z_score(precision / np.outer(scale, scale), n))
         worthy = (plain > _PLAIN) | ((plain > _PROMISING) & (direct > _DIRECT))
         rows, columns = np.nonzero(np.tril(worthy & (np.abs(r) < TWINS), -1))
-        strength = (
-            np.maximum(direct[rows, columns], 0) * 0.8 + np.minimum(plain[rows, columns], 5) * 0.2
-        )
+        strength = direct[rows, columns] * 0.8 + np.minimum(plain[rows, columns], 5) * 0.2
         found: list[Opening] = []
         for each in np.argsort(-strength):
             x, y = rows[each], columns[each]

@@ -111,7 +111,7 @@ async def annotate(
         context.designed[frozenset((design.exposure_id, measure.prop.id))].append(parent_id)
         if bench.store.get(Fact, fact.id).state == "listed":
             bench.store.update(fact, state="unusable")
-        challenge = challenger.remeasure("sharper", [design.exposure_id, measure.prop.id])
+        challenge = challenger.remeasure(measure.prop.id)
     else:
         challenge = challenger.allow_for("mechanism" if mechanism else "control", measure.prop.id)
     bench.store.add(challenge)

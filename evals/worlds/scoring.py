@@ -164,7 +164,7 @@ def naive_tally(world: World) -> Tally:
             np.corrcoef(world.population.true[x], world.population.true[y])[0, 1] if related else 0
         )
         real = true * np.sign(r[i, j]) > _NO_EFFECT
-        tally.update({"pairs": 1, "null pairs": abs(true) <= _NO_EFFECT})
+        tally.update({"pairs": 1, "null pairs": bool(abs(true) <= _NO_EFFECT)})
         tally[f"naive {'real' if real else 'false'}"] += bool(significant[i, j])
         if frozenset((x, y)) in targets:
             tally.update(

@@ -4,8 +4,6 @@ import random
 import re
 from typing import Any
 
-import numpy as np
-
 from .vocabulary import column_in, wordings
 from .world import World
 
@@ -20,7 +18,7 @@ class StandIn:
         self._world_seed = world.seed
         self._binary, self._unknown = world.binary, world.unknown
         self._believed, self._reworded = world.values.believed, world.values.reworded
-        self._fame, self._placebo = world.values.fame, world.values.placebo
+        self._placebo = world.values.placebo
         self._row = {name: row for row, name in enumerate(world.names)}
         # Its own order of obviousness, which is not the order of planting.
         self._columns = random.Random(f"{world.seed} obvious").sample(
@@ -70,11 +68,6 @@ class StandIn:
                 }
             case "reading":
                 return {"answer": "yes" if column_in(last) in self._binary else "high"}
-            case "reword":
-                return {
-                    "name": last.partition(":")[0],
-                    "question": f"Put otherwise: {last.partition(':')[0]}?",
-                }
         return {}
 
     def _value(self, question: str, entity: str) -> float | bool | None:
@@ -88,13 +81,12 @@ class StandIn:
         if column is None:
             if "name of a real" in question:
                 return True
-            impression = self._fame if "well known" in question else self._placebo
-            return int(np.clip(round(5 + 2 * impression[row]), 1, 9))
+            return min(max(round(5 + 2 * self._placebo[row]), 1), 9)
         if column not in self._unknown or self._unknown[column][row]:
             return None
-        value = (self._reworded if question.startswith("Put otherwise") else self._believed)[
-            column
-        ][row]
+        value = (
+            self._believed if column in question or column in self._binary else self._reworded
+        )[column][row]
         return bool(value) if column in self._binary else float(value)
 
     def _facts(self, known: str, rng: random.Random) -> list[str]:

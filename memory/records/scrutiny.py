@@ -5,12 +5,10 @@ from typing import ClassVar, Literal
 from .base import Record
 from .inquiry import Association
 
-# The first five ask whether a pattern is only in the model. The rest qualify what it means.
+# The first three ask whether a pattern is only in the model. The rest qualify what it means.
 ChallengeKind = Literal[
     "definition",
     "missing",
-    "wording",
-    "fame",
     "placebo",
     "control",
     "mechanism",
@@ -20,7 +18,7 @@ ChallengeKind = Literal[
     "exceptions",
     "sources",
 ]
-ARTEFACT_CHECKS = ("definition", "missing", "wording", "fame", "placebo")
+ARTEFACT_CHECKS = ("definition", "missing", "placebo")
 
 
 class Challenge(Record):
@@ -47,6 +45,7 @@ class CheckPlan(Record):
     frame: list[str]  # the entities that could be drawn, in the order in which they were
     weights: list[float]  # each one's share of the probability
     draws: list[float]  # its random number over its weight, which gives the order
+
     looks: list[int]  # the only counts at which the grade may change
 
     def chances(self, count: int) -> list[float]:

@@ -83,9 +83,6 @@ def script(body):
             return {"fact": "spots (units)", "correlation": "positive"}
         case "elsewhere":
             return {"plural": "monsters", "singular": "monster", "realm": "animals or plants"}
-        case "reword":
-            question = last.partition(': "')[2].rstrip('"')
-            return {"name": last.partition(":")[0], "question": f"Tell me: {question}"}
         case "names":
             names = beast_names(last, prefix="Glow" if "that glow" in last else "")
             return {"names": [*names, names[0].upper(), "Impostor"]}
@@ -93,6 +90,6 @@ def script(body):
     for trait, question, _, _ in TRAITS.values():
         if question in prompt:
             return {"value": traits(name)[trait]}
-    if "from 1 (" in prompt:  # fame, or the placebo
+    if "from 1 (" in prompt:  # the placebo
         return {"value": random.Random(prompt).randint(1, 9)}
     return {"value": name != "Impostor" and " / " not in name}

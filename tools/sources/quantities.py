@@ -17,7 +17,8 @@ _TIME = r"(?:years?|months?|weeks?|days?|hours?|minutes?|seconds?|(?<=/)[hs])"
 _MEASURE = (
     rf"(?:(?:sq|square|cubic) {_LENGTH}|{_LENGTH}[23²³]|mph|knots?|{_TIME}|{_LENGTH}"
     r"|hectares?|acres?|(?:kilo|milli)?grams?|kg|mg|g|lbs?|pounds?|ounces?|oz|tonnes?"
-    r"|lit(?:er|re)s?|gallons?|(?:°|degrees? )(?:celsius|fahrenheit|c|f)|kelvins?|k|(?:kilo)?watts?)"
+    r"|lit(?:er|re)s?|gallons?|(?:°|degrees? )(?:celsius|fahrenheit|c|f)|kelvins?|k"
+    r"|(?:kilo)?watts?)"
 )
 _MONEY = {"$": r"\$|\bdollars?\b|\busd\b", "€": r"€|\beuros?\b|\beur\b", "£": r"£|\bgbp\b|sterling"}
 _PER = r"(?:/|\bper )(1,?000(?:,?000)?|10,?000|100,?000|100|thousand|million)\b"
