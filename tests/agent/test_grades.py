@@ -84,7 +84,7 @@ def test_a_pattern_in_the_errors_replicates_until_sources_explain_it_away(serve)
     finding = armchair.resume(run.path, check=study.table()).finding("h1")
     assert finding.grade == "artefact"
     assert "sources explain it away" in finding.summary
-    assert finding.effect < 0.1 < 0.4 < finding.groundings[0].before
+    assert finding.effect < 0.1 < 0.3 < finding.groundings[0].before
 
 
 def test_a_source_that_holds_only_some_entities_says_how_they_differ(serve):

@@ -69,7 +69,7 @@ def test_an_export_stands_alone_and_reproduces_its_statistics(serve, study, cli)
     study.names[0] = hostile
     study.truth.index = study.believed.index = study.names
     run = study.test(serve(study.script), check=study.table())
-    run.correct(study.names[1], "size", 120, "@reason")
+    run.correct(run.finding("h1").rows[1].entity, "size", 120, "@reason")
     assert cli("export", "run", "-o", "out")[0] == 0
     assert "--overwrite" in cli("export", "run", "-o", "out")[2]
     assert cli("export", "run", "-o", "out", "--overwrite")[0] == 0
@@ -80,7 +80,7 @@ def test_an_export_stands_alone_and_reproduces_its_statistics(serve, study, cli)
     assert json.loads(Path("out/findings.json").read_text())[0]["grade"] == "checked"
     assert pd.read_csv("out/findings.csv").effect[0] == pytest.approx(run.finding("h1").effect)
     assert pd.read_csv("out/tables/p1-entities.csv").entity[0] == f"'{hostile}"
-    assert duckdb.read_parquet("out/tables/p1-entities.parquet").fetchone()[0] == hostile
+    assert duckdb.read_parquet("out/tables/p1-entities.parquet").fetchall()[0][0] == hostile
     assert set(pd.read_csv("out/tables/p1-entities.cells.csv").state) == {
         "estimated",
         "checked",
@@ -115,7 +115,8 @@ def test_corrections_can_lower_a_grade_but_never_earn_one(serve):
     explorers = [name for name, part in parts.items() if part == "exploration"]
     believed.loc[explorers, "speed"] = believed.loc[explorers, "size"]
     run = study.test(serve(study.script))
-    confirmers = believed.drop(explorers).sort_values("size").index
+    rows = (row for row in run.finding("h1").rows if row.part == "confirmation")
+    confirmers = [row.entity for row in sorted(rows, key=lambda row: row.exposure.value)]
     for name, speed in [*((n, 1) for n in confirmers[:12]), *((n, 999) for n in confirmers[-12:])]:
         run.correct(name, "speed", speed, "it must be so")
     finding = run.finding("h1")

@@ -78,9 +78,10 @@ def test_a_person_checks_corrects_and_gives_a_verdict(serve, view, page):
     expect(page.get_by_text("At 12:")).to_be_visible()
     assert run.finding("h1").grade == "checked"
 
+    name = run.finding("h1").rows[0].entity
     page.get_by_role("link", name="Back to the finding").click()
-    page.get_by_title(f"speed of {study.names[0]}").click()
-    expect(page.get_by_label("Prompt")).to_contain_text(f"Entity: {study.names[0]}")
+    page.get_by_title(f"speed of {name}").click()
+    expect(page.get_by_label("Prompt")).to_contain_text(f"Entity: {name}")
     stale = page.context.browser.new_page()
     stale.goto(page.url)
     for tab, value in ((page, "7"), (stale, "8")):
@@ -96,7 +97,7 @@ def test_a_person_checks_corrects_and_gives_a_verdict(serve, view, page):
     page.reload()
     expect(page.get_by_text("Your verdict: accepted")).to_be_visible()
     assert run.finding("h1").verdict == "accepted"
-    assert run.tables["entities"].speed[0] == 7
+    assert run.tables["entities"].set_index("entity").speed[name] == 7
 
     page.get_by_role("link", name="Findings").click()
     page.get_by_label("Search").fill("no such words")

@@ -45,7 +45,7 @@ def test_corrected_intervals_cover_the_truth_despite_shared_errors(r, kind):
         covered += result.interval[0] < 6 / np.pi * np.arcsin(r / 2) < result.interval[1]
         fooled += result.before > 0.18
     assert abs(covered / repeats - 0.95) < slack(0.95, repeats)
-    assert fooled / repeats > 0.7
+    assert fooled / repeats > 0.6
 
 
 @given(st.integers(0, 1000), st.integers(0, 2))

@@ -61,7 +61,7 @@ def test_a_clear_reply_gives_its_value(column, reply, answer):
         (AGE, '{"value": 1987}', "invalid"),
         (AGE, '{"value": 4', "invalid"),
         (AGE, '{"value": "over 50"}', "invalid"),
-        (AGE, '{"value": "6 months"}', "invalid"),
+        (AGE, '{"value": "6 kg"}', "invalid"),
         (AGE, '{"value": 6, "unit": "months"}', "invalid"),
         (AGE, '{"value": true}', "invalid"),
         (AGE, '{"value": [1, 2]}', "invalid"),

@@ -49,7 +49,7 @@ class TextSource:
         about = [passage for page in pages for passage in passages(page, subject)]
         if not about:
             return Absent("nothing was found about the entity")
-        shown = self._most_relevant(about, prop)
+        shown = self._most_relevant(about, entity, prop)
         if not shown:
             return Absent("no passage gives this property, in a unit and year that fit")
         texts = [passage.text[:_LONGEST_SHOWN] for passage in shown]
@@ -65,7 +65,7 @@ class TextSource:
                     return Evidence(answer, passage.text, passage.page.address, said.call_id)
         return Absent("no passage that was read states the value")
 
-    def _most_relevant(self, about: list[Passage], prop: Property) -> list[Passage]:
+    def _most_relevant(self, about: list[Passage], entity: Entity, prop: Property) -> list[Passage]:
         label, asked = stems(prop.label), stems(prop.question)
 
         def shared(passage: Passage) -> int:
@@ -76,10 +76,15 @@ class TextSource:
         numeric = prop.kind in ("number", "ordinal")
         usable = (p for p in ranked if not numeric or _values(p, prop))
         shortlist = [passage for passage, _ in zip(usable, range(_SHORTLIST), strict=False)]
-        # Digits say nothing of what a passage is about, and would swamp its few words.
-        topics = [re.sub(r"[\d(][\d.,%]*|est\.\)", " ", passage.text) for passage in shortlist]
-        chosen = self.meaning.nearest(f"{prop.label}: {prop.question}", topics, _SHOWN, _RELEVANT)
-        return [shortlist[index] for index in chosen]
+        # The name and the digits say nothing of the topic, and would swamp its few words.
+        clutter = rf"{re.escape(entity.name)}|[\d(][\d.,%]*|est\.\)"
+        topics = [re.sub(clutter, " ", passage.text) for passage in shortlist]
+        closeness = self.meaning.similarities(f"{prop.label}: {prop.question}", topics)
+        return [
+            shortlist[index]
+            for index in (-closeness).argsort(kind="stable")[:_SHOWN]
+            if closeness[index] >= _RELEVANT or label <= stems(shortlist[index].text)
+        ]
 
     async def _confirms(
         self, entity: Entity, prop: Property, clause: str, answer: float | str
