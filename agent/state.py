@@ -109,6 +109,10 @@ class Context:
         self.bench.store.add(design)
         self.designed[design.pair].append(design.id)
 
+    def freshness(self, population_id: str, first: str, second: str) -> float:
+        """1 for a pair like no other that was tested, down to 0 for the same pair."""
+        return 1 - self.explored(population_id).likeness(first, second, self.designed) ** 2
+
     def earlier_tests(self, population_id: str, first: str, second: str) -> list[str]:
         """Hypotheses about these two columns, or about columns that hardly differ from them."""
         twins = self.explored(population_id).twins

@@ -189,6 +189,8 @@ def _tested(
         sentences.append(wording.correction_sentence(grounding, grade))
     if grade not in ("artefact", "not_found") or not grounding:
         sentences.append(wording.in_own_units(props[0], props[1], result, design.curved))
+    if grade == "lead" and dossier.registration is None and not finding.summary:
+        sentences.append("No unused entities are left to confirm it on.")
     if finding.summary:
         sentences.append(f"It could not be confirmed. {finding.summary}")
     if design.direction == 0:

@@ -2,10 +2,11 @@
 
 from armchair.memory.records import HELD, Challenge, Finding, Score
 
-WEIGHTS = {"evidence": 0.35, "surprise": 0.2, "novelty": 0.2, "size": 0.15, "relevance": 0.1}
+WEIGHTS = {"evidence": 0.35, "surprise": 0.25, "novelty": 0.2, "size": 0.1, "relevance": 0.1}
 _EVIDENCE = {"checked": 1.0, "replicated": 0.75, "lead": 0.3, "artefact": 0.15, "not_found": 0.05}
 _RULED_OUT = 0.6
 _FULL_SIZE = 0.6  # beyond this, a larger correlation is no more interesting
+_ALIKE = 0.5  # what is left of the score of a finding with no novelty at all
 _EXPLAINED = 0.6
 _REJECTED = 0.1
 _UNMEASURABLE = 0.01  # above only what says nothing at all
@@ -34,6 +35,7 @@ def ranked(finding: Finding, challenges: list[Challenge], stored: Score | None) 
         sum(WEIGHTS[name] * part for name, part in parts.items()),
         _reasons(finding, parts, score),
     )
+    total *= min(_ALIKE + score.novelty, 1)
     explained = [c for c in challenges if c.passed is False and c.kind in ("control", "sharper")]
     if any(c.kind == "definition" and c.passed is False for c in challenges):
         total, why = 0, "Ranks last: it is true by definition"

@@ -80,15 +80,18 @@ def in_own_units(
     if curved:
         side = f"the highest or lowest {exposure.label}"
     elif contrast.split is not None:
-        side = f"{exposure.label} above {amount(contrast.split, 4)}{_unit(exposure.unit)}"
+        split = amount(contrast.split, 4) + _after_a_number(unit_of(exposure))
+        side = f"{exposure.label} above {split}"
     scale, what, unit = {
-        "shift": (1, f"{outcome.label} is typically", outcome.unit),
-        "mean": (1, f"{outcome.label} is on average", outcome.unit or "points"),
+        "shift": (1, f"{outcome.label} is typically", unit_of(outcome)),
+        "mean": (1, f"{outcome.label} is on average", unit_of(outcome) or "points"),
         "share": (100, f"the share with {_condition(outcome, result.levels[1])} is", "%"),
     }[contrast.measure]
     sign = -1 if contrast.difference < 0 else 1
     low, high = sorted(sign * scale * end for end in contrast.interval)
-    size = amount(abs(contrast.difference) * scale) + _unit(unit).replace("%", " percentage points")
+    size = amount(abs(contrast.difference) * scale) + _after_a_number(
+        "percentage points" if unit == "%" else unit
+    )
     return (
         f"For the {contrast.sizes[0]:,} with {side}, {what} {size} "
         f"{'lower' if sign < 0 else 'higher'} ({amount(low)} to {amount(high)}) than for the rest."
@@ -113,11 +116,18 @@ def amount(number: float, figures: int = 3) -> str:
     return f"{rounded:,.0f}" if abs(rounded) >= 10_000 else f"{rounded:g}"
 
 
-def _unit(unit: str) -> str:
-    """As it is written after a number."""
-    if unit.casefold() in ("", "index", "score", "ratio", "count", "number", "year"):
+def unit_of(prop: Property) -> str:
+    """Empty for one that says nothing more, as in "Gini index (index)"."""
+    unit = prop.unit.casefold()
+    if unit in ("index", "score", "ratio", "count", "number", "year") or (
+        unit == prop.label.casefold()
+    ):
         return ""
-    return "%" if unit.casefold() in ("%", "percent", "percentage") else f" {unit}"
+    return "%" if unit in ("%", "percent", "percentage") else prop.unit
+
+
+def _after_a_number(unit: str) -> str:
+    return unit if unit in ("", "%") else f" {unit}"
 
 
 def _condition(prop: Property, level: str | None) -> str | None:

@@ -1,8 +1,9 @@
 """Take the next queued hypothesis, or have the policy choose a step that makes one."""
 
-from armchair.memory.records import Command, Hypothesis, Opening, Unmeasurable
+from armchair.memory.records import Command, Fact, Hypothesis, Opening, Unmeasurable
 
 from ..planning.claims import prior_belief
+from ..planning.facts import phrase
 from ..search.policy import Policy
 from ..search.pursuit import pursue
 from ..state import Context, State
@@ -25,11 +26,19 @@ async def propose(state: State, context: Context) -> State:
     context.held.add(hypothesis.id)
     prior = hypothesis.prior
     if hypothesis.state == "queued" and context.open_ended:
-        prior = await prior_belief(bench, hypothesis.claim)
+        prior = await prior_belief(bench, hypothesis.claim, _opposite(context, hypothesis))
     bench.store.update(hypothesis, state="active", prior=prior)
     follows = f" (follows {hypothesis.parent}: {hypothesis.relation})" if hypothesis.parent else ""
     bench.reporter.note(f"Testing {hypothesis.id}: {hypothesis.claim}{follows}")
     return {"hypothesis_id": hypothesis.id, "part": None}
+
+
+def _opposite(context: Context, hypothesis: Hypothesis) -> str | None:
+    if not hypothesis.fact_ids:
+        return None
+    outcome = context.bench.store.get(Fact, hypothesis.fact_ids[1])
+    stem = hypothesis.claim.removesuffix(phrase(outcome, high=hypothesis.sign > 0))
+    return stem + phrase(outcome, high=hypothesis.sign < 0)
 
 
 def _waiting(context: Context) -> Hypothesis | None:

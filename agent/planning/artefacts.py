@@ -1,6 +1,6 @@
 """Checks, needing no source, of whether a confirmed pattern is only in the model."""
 
-from armchair.memory.records import Challenge, Hypothesis, Population, Property
+from armchair.memory.records import PLACEBO, Challenge, Hypothesis, Population, Property
 from armchair.tools.templates import render
 
 from ..evidence.challenges import Challenger
@@ -37,5 +37,5 @@ def _placebo(population: Population) -> Property:
     """Nothing of the kind exists, so its answers hold only the model's general impression."""
     question = render(PROMPTS / "placebo.jinja", population=population)
     return Property.define(
-        population.id, name="varnell_rating", kind="ordinal", question=question, min=1, max=9
+        population.id, name=PLACEBO, kind="ordinal", question=question, min=1, max=9
     )

@@ -53,7 +53,16 @@ async def split_claim(bench: Workbench, population: Population, claim: str) -> l
     return [_THE_REST.sub("", side) for side in (sides.first, sides.second)]
 
 
-async def prior_belief(bench: Workbench, claim: str) -> float:
-    """Kept off 0 and 1, which is all that an endpoint without token probabilities can say."""
-    question = render(PROMPTS / "prior.jinja", claim=claim)
-    return 0.1 + 0.8 * await bench.estimator.chance(question, claim)
+async def prior_belief(bench: Workbench, claim: str, opposite: str | None) -> float:
+    """Kept off 0 and 1, which is all that an endpoint without token probabilities can say.
+
+    A small model denies almost any claim with "lower" in it. Denying the opposite too is doubt.
+    """
+
+    async def chance(text: str) -> float:
+        return await bench.estimator.chance(render(PROMPTS / "prior.jinja", claim=text), text)
+
+    if opposite is None:
+        return 0.1 + 0.8 * await chance(claim)
+    believed, contrary = await chance(claim), await chance(opposite)
+    return (believed + 0.1) / (believed + contrary + 0.22)

@@ -1,7 +1,6 @@
 """The measurable facts about a class, from which hypotheses are built. Each is stored once."""
 
 import re
-from contextlib import suppress
 
 from armchair.memory.records import (
     HELD,
@@ -21,7 +20,7 @@ from ..state import Context
 from . import PROMPTS
 from .privacy import is_sensitive
 
-_NAMED_IN_PROMPT = 14
+_NAMED_IN_PROMPT = 10
 _REMEMBERED = 3  # findings, and notes, in a prompt
 _LONGEST_NOTE = 300
 _TEMPERATURE = 0.8
@@ -113,28 +112,36 @@ def briefing(store: Store) -> dict[str, list[str]]:
     }
 
 
-async def list_more(context: Context, population: Population, seed: int) -> None:
+async def list_more(
+    context: Context, population: Population, seed: int, focus: str = ""
+) -> list[Fact]:
+    """Those that have no column yet. A `focus` stands in for the run's question."""
+
     def check(reply: Facts) -> None:
         if not any(map(parse_fact, reply.facts)):
             raise Objection("Each must be a number, with its unit in brackets.")
 
     store = context.bench.store
     known = store.top(Fact, "seq", _NAMED_IN_PROMPT, population_id=population.id)
-    with suppress(Unmeasurable):
+    variables = {"population": population, "question": context.question, "focus": focus}
+    try:
         reply = await ask_step(
             context.bench.planner,
             PROMPTS / "facts.jinja",
             Facts,
             {
-                "population": population,
-                "question": context.question,
-                "known": [fact.name for fact in reversed(known)],
+                **variables,
                 **briefing(store),
+                "known": [fact.name for fact in reversed(known)],
+                "turn": seed // 50 + seed % 50,
             },
             check=check,
             temperature=_TEMPERATURE if known or seed % 50 else 0,
             seed=seed,
             max_tokens=160,
         )
-        for name, yes_no in filter(None, map(parse_fact, reply.facts[:12])):
-            await remember(context, population, name, yes_no)
+    except Unmeasurable:
+        return []
+    parsed = filter(None, map(parse_fact, reply.facts[:12]))
+    facts = [await remember(context, population, name, yes_no) for name, yes_no in parsed]
+    return list({fact.id: fact for fact in facts if fact.state == "listed"}.values())

@@ -20,22 +20,19 @@ from armchair.memory.records import (
     Unmeasurable,
 )
 from armchair.tools.model.steps import Objection, Reply, ask_step
-from armchair.tools.words import stems
+from armchair.tools.templates import render
 
 from ..state import Context
 from . import PROMPTS
-from .facts import briefing, list_more, parse_fact, phrase, remember
+from .facts import briefing, list_more, phrase
 
 _OFFERED = 7
 _FEWEST_UNPAID = 3  # or else more are listed
+_FRESH = 0.5
+_ONE_CLUSTER = 0.7  # a pair this correlated is left to mining, which weighs it against the others
 _TEMPERATURE = 0.4
 
 Idea = tuple[Fact, Fact, int]  # the cause, the outcome, and the sign between them
-
-
-class Lead(Reply):
-    fact: str
-    correlation: Literal["positive", "negative"]
 
 
 def phrase_claim(
@@ -77,64 +74,40 @@ async def with_a_new_fact(
 
 
 async def among_paid(context: Context, population: Population, seed: int) -> Idea:
-    facts = context.explored(population.id).facts
-    for outcome in random.Random(seed).sample(facts, len(facts)):
-        causes = [
-            fact
-            for fact in facts
-            if _is_new(context, fact, outcome)
-            and not context.earlier_tests(
-                population.id, fact.property_id or "", outcome.property_id or ""
-            )
-            and outcome.property_id
-            not in context.explored(population.id).twins(fact.property_id or "")
-        ]
-        if causes:
-            return await _choose(
-                context, population, _to_offer(context, causes, seed), [outcome], seed
-            )
+    explored = context.explored(population.id)
+
+    def is_worth_asking(cause: Fact, outcome: Fact) -> bool:
+        pair = explored.column_of[cause.id], explored.column_of[outcome.id]
+        unlike = _is_new(context, cause, outcome) and explored.closeness(*pair) < _ONE_CLUSTER
+        return unlike and context.freshness(population.id, *pair) > _FRESH
+
+    for outcome in random.Random(seed).sample(explored.facts, len(explored.facts)):
+        offered = _to_offer(
+            context, [f for f in explored.facts if _is_new(context, f, outcome)], seed
+        )
+        if causes := [fact for fact in offered if is_worth_asking(fact, outcome)]:
+            return await _choose(context, population, causes, [outcome], seed)
     raise Unmeasurable("Every pair of the columns in hand has been tested.")
 
 
 async def lead(
     context: Context,
-    population: Population,
     move: Move,
-    claim: str,
     cause: Fact,
     outcome: Fact,
     exceptions: Sequence[Entity],
     seed: int,
 ) -> tuple[Fact, int]:
     """One further fact that bears on a finding, and the sign expected of it."""
-
-    def check(reply: Lead) -> None:
-        parsed = parse_fact(reply.fact)
-        if parsed is None:
-            raise Objection("It must be a number, with its unit in brackets.")
-        if stems(parsed[0]) in (stems(cause.name), stems(outcome.name)):
-            raise Objection("It must be a third fact, and not one of those two.")
-
-    variables: dict[str, Any] = {
-        "population": population,
-        "move": move,
-        "claim": claim,
-        "cause": cause.name,
-    }
-    variables |= {"outcome": outcome.name, "exceptions": [entity.name for entity in exceptions]}
-    reply = await ask_step(
-        context.bench.planner,
-        PROMPTS / "lead.jinja",
-        Lead,
-        variables,
-        check=check,
-        temperature=_TEMPERATURE,
-        seed=seed,
+    population, names = context.population(cause.population_id), [e.name for e in exceptions]
+    focus = render(
+        PROMPTS / "focus.jinja", move=move, cause=cause.name, outcome=outcome.name, exceptions=names
     )
-    fact = await remember(context, population, *(parse_fact(reply.fact) or ("", False)))
-    if fact.id in (cause.id, outcome.id) or fact.state == "unusable":
-        raise Unmeasurable(f"It named {fact.name}, which adds nothing.")
-    return fact, 1 if reply.correlation == "positive" else -1
+    facts = (await list_more(context, population, seed, focus))[:_OFFERED]
+    new, _, sign = await _choose(
+        context, population, facts, [cause if move == "mechanism" else outcome], seed, focus
+    )
+    return new, sign
 
 
 def _unpaid(context: Context, population: Population) -> list[Fact]:
@@ -164,7 +137,12 @@ def _is_new(context: Context, first: Fact, second: Fact) -> bool:
 
 
 async def _choose(
-    context: Context, population: Population, causes: list[Fact], outcomes: list[Fact], seed: int
+    context: Context,
+    population: Population,
+    causes: list[Fact],
+    outcomes: list[Fact],
+    seed: int,
+    focus: str = "",
 ) -> Idea:
     causes = [c for c in causes if any(_is_new(context, c, outcome) for outcome in outcomes)]
     outcomes = [o for o in outcomes if any(_is_new(context, cause, o) for cause in causes)]
@@ -187,7 +165,7 @@ async def _choose(
         context.bench.planner,
         PROMPTS / "hypothesis.jinja",
         create_model("Choice", __base__=Reply, **fields),
-        {"population": population, "question": context.question, **options, **told},
+        {"population": population, "question": focus or context.question, **options, **told},
         check=check,
         temperature=_TEMPERATURE,
         seed=seed,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import (
     ARTEFACT_CHECKS,
+    PLACEBO,
     Cell,
     Grounding,
     Property,
@@ -13,11 +14,11 @@ from armchair.memory.records import (
     Test,
 )
 
-from ..evidence.wording import amount, statistic
+from ..evidence.wording import amount, statistic, unit_of
 from .queries import FindingInFull
 
 _CHECK_TITLES = {
-    "definition": "Definitions",
+    "definition": "True by definition?",
     "missing": "Missing cells",
     "placebo": "A placebo",
 }
@@ -102,7 +103,8 @@ def states(finding: FindingInFull, side: int) -> str:
 
 
 def heading(prop: Property) -> str:
-    return f"{prop.label} ({prop.unit})" if prop.unit else prop.label
+    unit = "a made-up property" if prop.name == PLACEBO else unit_of(prop)
+    return f"{prop.label} ({unit})" if unit else prop.label
 
 
 def cell_text(cell: Reading | None, prop: Property) -> str:

@@ -1,5 +1,8 @@
 """A population's paid columns, for its exploration entities alone, as one matrix."""
 
+from collections.abc import Container
+from itertools import product
+
 import numpy as np
 
 from armchair.memory.records import Entity, Fact, Property, Subgroup
@@ -9,6 +12,7 @@ from armchair.tools.stats.screening import standardised
 from ..evidence.samples import members
 
 TWINS = 0.9  # columns this correlated count as one, in the budget and in the ranking
+_ALIKE = 0.6
 _MOST_GROUPS = 16
 
 
@@ -51,10 +55,25 @@ class Explored:
         known = first in self.index and second in self.index
         return abs(float(self.r[self.index[first], self.index[second]])) if known else 0.0
 
+    def likeness(self, first: str, second: str, pairs: Container[frozenset[str]]) -> float:
+        """To the nearest of the pairs: how closely the less alike of its two sides matches."""
+        near = [self._near(each, _ALIKE) for each in (first, second)]
+        return max(
+            (
+                min(self.closeness(first, a), self.closeness(second, b))
+                for a, b in product(*near)
+                if frozenset((a, b)) in pairs
+            ),
+            default=0.0,
+        )
+
     def twins(self, property_id: str) -> list[str]:
+        return self._near(property_id, TWINS)
+
+    def _near(self, property_id: str, least: float) -> list[str]:
         if property_id not in self.index:
             return [property_id]
-        close = np.flatnonzero(np.abs(self.r[self.index[property_id]]) >= TWINS)
+        close = np.flatnonzero(np.abs(self.r[self.index[property_id]]) >= least)
         return [self.facts[row].property_id or "" for row in close]
 
 

@@ -14,6 +14,7 @@ _PROMISING = 1.3  # the z that exploration asks of any hypothesis
 _DIRECT = 2.0
 _PLAIN = 2.6
 _RARE_SHAPE = 3.2  # subgroups and curves are many, so more of them look good by chance
+_NOT_WORTH_A_TEST = 0.15
 _MOST_KEPT = 300
 
 
@@ -24,20 +25,28 @@ class Miner:
         self._shapes: list[Opening] = []
         self._found: list[Opening] = []
 
-    def best(self, is_open: Callable[[Opening], bool]) -> Opening | None:
+    def best(self, freshness: Callable[[Opening], float]) -> Opening | None:
+        """`freshness` scales a promise, and is 0 for a pair that may not be tested."""
         count = len(self._explored.facts)
         if count > self._screened:
             self._shapes += [
-                each for new in range(self._screened, count) for each in self._shapes_with(new)
+                s for new in range(self._screened, count) for s in self._shapes_with(new)
             ]
-            self._shapes = [each for each in self._shapes if is_open(each)]
-            self._found = sorted(self._shapes + self._pairs(is_open), key=lambda o: o.promise)
+            self._shapes = [each for each in self._shapes if freshness(each)]
+            self._found = sorted(self._shapes + self._pairs(freshness), key=lambda o: -o.promise)
             self._screened = count
-        while self._found and not is_open(self._found[-1]):
-            self._found.pop()
-        return self._found[-1] if self._found else None
+        best = None
+        for opening in list(self._found):
+            if best and opening.promise <= best.promise:
+                break
+            promise = opening.promise * freshness(opening)
+            if promise < _NOT_WORTH_A_TEST:
+                self._found.remove(opening)
+            elif best is None or promise > best.promise:
+                best = opening.but(promise=promise)
+        return best
 
-    def _pairs(self, is_open: Callable[[Opening], bool]) -> list[Opening]:
+    def _pairs(self, freshness: Callable[[Opening], float]) -> list[Opening]:
         """Ranked by what is left given every other column.
 
         That puts last the pairs which one general impression, or earlier findings, would explain.
@@ -53,7 +62,7 @@ class Miner:
         found: list[Opening] = []
         for each in np.argsort(-strength):
             x, y = rows[each], columns[each]
-            if len(found) < _MOST_KEPT and is_open(
+            if len(found) < _MOST_KEPT and freshness(
                 opening := self._opening(x, y, r[x, y], strength[each])
             ):
                 found.append(opening)

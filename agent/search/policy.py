@@ -58,19 +58,22 @@ class Policy:
                 miner = context.miners.setdefault(
                     population.id, Miner(context.explored(population.id))
                 )
-                if "mined" in context.strategy.moves and (mined := miner.best(self._is_untested)):
+                if "mined" in context.strategy.moves and (mined := miner.best(self._freshness)):
                     yield mined
 
-    def _is_untested(self, opening: Opening) -> bool:
+    def _freshness(self, opening: Opening) -> float:
         """A curve or subgroup may follow a plain null, whose confirmation entities are unseen."""
         context, store = self._context, self._context.bench.store
         explored = context.explored(opening.population_id)
         first, second = (explored.column_of[id] for id in opening.fact_ids)
         earlier = context.earlier_tests(opening.population_id, first, second)
-        if not (earlier and (opening.curved or opening.subgroup)):
-            return not earlier and frozenset(opening.fact_ids) not in context.tried
+        if not earlier:
+            in_hand = frozenset(opening.fact_ids) in context.tried
+            return 0 if in_hand else context.freshness(opening.population_id, first, second)
+        if not (opening.curved or opening.subgroup) or context.held & set(earlier):
+            return 0
         shaped = any(design.curved or design.subgroup for design in store.all(Design, id=earlier))
-        return not (shaped or context.held & set(earlier) or store.count(Registration, id=earlier))
+        return 0 if shaped or store.count(Registration, id=earlier) else 1
 
     def _value(self, opening: Opening) -> float:
         """New cells are dear while the paid ones have more to give, and cheaper with every step

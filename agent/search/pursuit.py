@@ -80,14 +80,9 @@ async def _follow(context: Context, opening: Opening, population: Population, se
         if confirmed and opening.move == "exceptions"
         else []
     )
-    new, sign = await ideas.lead(
-        context, population, opening.move, parent.claim, cause, outcome, odd, seed
-    )
+    new, sign = await ideas.lead(context, opening.move, cause, outcome, odd, seed)
     if opening.move == "sharper":
         return await annotate(context, parent.id, new, sign * outcome.pole)
-    if new.state == "paid" and confirmed:  # its own pairs are already open to mining
-        return await annotate(context, parent.id, new, mechanism=opening.move == "mechanism")
-
     pair = (cause, new) if opening.move == "mechanism" else (new, outcome)
     return _propose(context, opening, *pair, sign)
 

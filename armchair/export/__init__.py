@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from armchair.agent.review.archive import Archive
 from armchair.agent.review.queries import Queries
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Finding, InputError, Population, Property
+from armchair.memory.records import PLACEBO, Finding, InputError, Population, Property
 from armchair.tools.sheets.writing import write_table
 from armchair.tools.templates import render as render_text
 
@@ -124,6 +124,7 @@ def _tables(
             if prop.question
             else "given"
         )
+        values = "a placebo: no such property exists" if prop.name == PLACEBO else values
         definition = [
             prop.kind,
             prop.unit,

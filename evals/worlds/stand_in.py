@@ -47,12 +47,9 @@ class StandIn:
                 start = 10 * self._slices.setdefault(last, len(self._slices))
                 return {"names": list(self._row)[start : start + 10]}
             case "facts":
-                return {"facts": self._facts(last, rng)}
+                return {"facts": self._facts(prompt.splitlines()[-2], rng)}
             case "hypothesis":
                 return self._hypothesis(schema["properties"], rng)
-            case "lead":
-                sign = rng.choice(["positive", "negative"])
-                return {"fact": self._facts("", rng)[0], "correlation": sign}
             case "property":
                 name = re.sub(r'.* that "(have a higher |have )?|"$', "", last)
                 if column_in(name) in self._binary:

@@ -28,6 +28,7 @@ from .inquiry import (
 )
 from .scrutiny import (
     ARTEFACT_CHECKS,
+    PLACEBO,
     Challenge,
     ChallengeKind,
     CheckPlan,

@@ -21,6 +21,9 @@ ChallengeKind = Literal[
 ARTEFACT_CHECKS = ("definition", "missing", "placebo")
 
 
+PLACEBO = "varnell_rating"  # the name of a property that nothing has
+
+
 class Challenge(Record):
     """Another look at entities that are already used. It can lower a grade, never earn one."""
 

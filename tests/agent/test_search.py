@@ -42,7 +42,7 @@ def data():
 
 def test_a_confounder_returns_to_its_parent_and_twin_columns_are_tested_once(serve, data):
     def script(body):
-        return Text("No idea.") if purpose_of(body) in ("facts", "lead") else world.script(body)
+        return Text("No idea.") if purpose_of(body) == "facts" else world.script(body)
 
     run = armchair.run(QUESTION, data=data, hypotheses=30, concurrency=4, **serve(script).options)
     held = [finding for finding in run.ranked() if finding.grade == "replicated"]
@@ -79,7 +79,7 @@ def test_private_traits_of_people_are_never_proposed(serve):
             }
         if "illness, sex life" in str(body):
             return {"value": "gout" in str(body)}
-        return {} if purpose_of(body) == "lead" else world.script(body)
+        return world.script(body)
 
     endpoint = serve(script)
     run = armchair.run("What of kings?", hypotheses=4, sample_size=40, **endpoint.options)

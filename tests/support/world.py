@@ -79,8 +79,6 @@ def script(body):
             return {"column": name if f'"{name}"' in prompt.splitlines()[-2] else "none"}
         case "reading":
             return {"answer": TRAITS[phrases[0]][3]}
-        case "lead":
-            return {"fact": "spots (units)", "correlation": "positive"}
         case "elsewhere":
             return {"plural": "monsters", "singular": "monster", "realm": "animals or plants"}
         case "names":
