@@ -1,5 +1,6 @@
 """What a job is likely to take, before it starts."""
 
+import math
 from collections.abc import Sequence
 
 from armchair.memory.records import Entity, Property, Record
@@ -11,7 +12,7 @@ _CHARACTERS_PER_TOKEN = 4
 _TOKENS_AROUND_A_CELL = 90  # instructions, schema and chat template
 _TOKENS_WRITTEN = 10
 _TYPICAL_QUESTION = 80
-_COLUMNS_PER_HYPOTHESIS = 1.5  # with its artefact checks, and reuse
+_PLANNING_CALLS = 8  # for each hypothesis
 
 
 class Forecast(Record):
@@ -44,7 +45,9 @@ def for_cells(bench: Workbench, columns: Sequence[tuple[Property, Sequence[Entit
 
 
 def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
-    cells = round(entities * (1 + _COLUMNS_PER_HYPOTHESIS * (hypotheses + 1)), -1)
+    """Naming and the placebo take a column each. Later hypotheses mostly reuse columns."""
+    columns = 2 + min(hypotheses + 1, math.sqrt(6 * hypotheses))
+    cells = round(entities * columns + _PLANNING_CALLS * hypotheses, -1)
     return _forecast(bench, int(cells), int(cells) * _TYPICAL_QUESTION)
 
 

@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 10_000
 LEDGER_COLUMNS = ["row", "entity", "column", "value", "state", "expected", "doubt", "model", "call"]
 
 
-@dataclass
+@dataclass(repr=False)  # asyncio would spell out a million cells as it finishes
 class Tabulation:
     columns: list[str]
     rows: list[list[Any]]

@@ -1,5 +1,6 @@
 """Puts the parts together, for the commands and for the evaluations alike."""
 
+import gc
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -156,6 +157,9 @@ async def open_workbench(
     reporter.note(models.describe())
     async with AsyncExitStack() as stack:
         stack.callback(journal.close)
+        # Otherwise each full collection walks all that the libraries loaded, and stalls every call.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         dask = await cluster.connect(settings.cluster) if settings.cluster else None
         if dask:
             stack.push_async_callback(dask.close)

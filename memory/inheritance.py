@@ -22,18 +22,18 @@ def check_inheritable(earlier: RunFolder, new: RunFolder) -> None:
 def inherit(store: Store, earlier: RunFolder) -> int:
     """Registrations come too, so its used entities stay used. Returns the hypotheses taken over."""
     path = str(earlier.database).replace("'", "''")
-    store.rows(f"ATTACH '{path}' AS earlier (READ_ONLY)")
+    store.execute(f"ATTACH '{path}' AS earlier (READ_ONLY)")
     try:
         with store.transaction():
             for (table,) in store.rows("SHOW TABLES"):
                 if table not in _LEFT_BEHIND and not store.rows(f"SELECT 1 FROM {table} LIMIT 1"):
-                    store.rows(f"INSERT INTO {table} SELECT * FROM earlier.{table}")
-            store.rows("UPDATE calls SET inherited = true")
+                    store.execute(f"INSERT INTO {table} SELECT * FROM earlier.{table}")
+            store.execute("UPDATE calls SET inherited = true")
             # What the earlier run had still to do was for its own question.
-            store.rows("UPDATE openings SET state = 'closed' WHERE state = 'open'")
-            store.rows("UPDATE commands SET state = 'failed' WHERE state = 'waiting'")
+            store.execute("UPDATE openings SET state = 'closed' WHERE state = 'open'")
+            store.execute("UPDATE commands SET state = 'failed' WHERE state = 'waiting'")
 
             store.refresh_views()
     finally:
-        store.rows("DETACH earlier")
+        store.execute("DETACH earlier")
     return store.count(Hypothesis)

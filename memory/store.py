@@ -1,6 +1,7 @@
 """The DuckDB file that holds a run."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ from .records import (
 R = TypeVar("R", bound=Record)
 
 _ROWS_AT_ONCE = 5000
+_QUERIES_REMEMBERED = 32  # for each table, until it is written to
+_MOST_ROWS_REMEMBERED = 1500
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.4.0",
@@ -48,6 +51,7 @@ class Store:
         self._in_transaction = False
         self._shapes: dict[str, dict[str, str]] = {}
         self._seqs: dict[str, int] = {}
+        self._recent: dict[str, dict[tuple[Any, ...], list[Any]]] = defaultdict(dict)  # by table
         try:
             self.migrated = 0 < migrations.stored_version(self._db) < len(migrations.MIGRATIONS)
             if read_only and migrations.stored_version(self._db) < len(migrations.MIGRATIONS):
@@ -75,6 +79,7 @@ class Store:
         try:
             yield
         except BaseException:
+            self._recent.clear()
             with suppress(duckdb.Error):  # after a full disk, it would hide the cause
                 self._db.rollback()
             raise
@@ -107,6 +112,7 @@ class Store:
         assignments = ", ".join(f'"{field}" = ?' for field in changes)
         values = [json.dumps(v) if shape[f] == "JSON" else v for f, v in changes.items()]
         with self.transaction():
+            self._recent.pop(record.table, None)
             query = f"UPDATE {record.table} SET {assignments} WHERE id = ?"
             self._db.execute(query, [*values, vars(record)["id"]])
             if isinstance(record, Population):
@@ -158,11 +164,15 @@ class Store:
         """A few plain fields of many records, without the cost of building them."""
         test, values = _conditions(where)
         columns = ", ".join(f'"{name}"' for name in names)
-        return self.rows(f"SELECT {columns} FROM {kind.table} WHERE {test} ORDER BY seq", *values)
+        return self._read(
+            kind, f"SELECT {columns} FROM {kind.table} WHERE {test} ORDER BY seq", values
+        )
 
     def count(self, kind: type[R], /, **where: object) -> int:
         test, values = _conditions(where)
-        return int(self.rows(f"SELECT count(*) FROM {kind.table} WHERE {test}", *values)[0][0])
+        return int(
+            self._read(kind, f"SELECT count(*) FROM {kind.table} WHERE {test}", values)[0][0]
+        )
 
     def cells(self, prop: Property, entities: Sequence[Entity]) -> dict[str, Cell]:
         """What tests read, by entity id. Checked values would bias them, so those are left out."""
@@ -177,6 +187,10 @@ class Store:
         return Spend(
             calls=calls, input_tokens=read or 0, output_tokens=written or 0, cost=cost or 0
         )
+
+    def execute(self, statement: str) -> None:
+        self._recent.clear()
+        self._db.execute(statement)
 
     def rows(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         return self._db.execute(query, values).fetchall()
@@ -196,10 +210,23 @@ class Store:
         test, values = _conditions(where)
         fields = ", ".join(f"'{field}': \"{field}\"" for field in kind.model_fields)
         source = f"(FROM {kind.table} WHERE {test} ORDER BY {order})"
-        rows = self.rows(f"SELECT to_json({{{fields}}}) FROM {source}", *values)
+        rows = self._read(kind, f"SELECT to_json({{{fields}}}) FROM {source}", values)
         return [kind.model_validate_json(row) for (row,) in rows]
 
+    def _read(self, kind: type[R], query: str, values: list[Any]) -> list[tuple[Any, ...]]:
+        """A step asks the same small things many times, and a query costs two milliseconds."""
+        recent, key = self._recent[kind.table], (query, *values)
+        if key not in recent:
+            rows = self.rows(query, *values)
+            if len(rows) > _MOST_ROWS_REMEMBERED:
+                return rows
+            if len(recent) >= _QUERIES_REMEMBERED:
+                del recent[next(iter(recent))]
+            recent[key] = rows
+        return list(recent[key])
+
     def _insert(self, table: str, records: Sequence[Record], on_conflict: str) -> None:
+        self._recent.pop(table, None)
         if table not in self._seqs:
             self._seqs[table] = self.rows(f"SELECT coalesce(max(seq), 0) FROM {table}")[0][0]
         # One JSON document for the batch: binding row by row is far slower in DuckDB.

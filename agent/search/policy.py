@@ -82,7 +82,7 @@ class Policy:
         pace, cost = self._context.pace, 0.0
         if opening.move in _BUYS_A_COLUMN:
             held = self._context.bench.store.count(Fact, state="paid")
-            cost = held * _STEPS_PER_COLUMN_HELD / (pace.done - pace.last_purchase + 1)
+            cost = held * _STEPS_PER_COLUMN_HELD / max(pace.done - pace.last_purchase + 1, 1)
         elif opening.move == "elsewhere":
             cost = 2 * _STEPS_PER_POPULATION / (pace.done - pace.last_population + 1)
         return opening.promise * pace.merit(opening.move) / (1 + cost)

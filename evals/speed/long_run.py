@@ -20,7 +20,7 @@ def write_long_run(path: Path, findings: int) -> dict[str, str]:
         (best,) = store.top(Finding, "score", 1)
 
         def copy(table: str, times: int, where: str, changes: str) -> None:
-            store.rows(
+            store.execute(
                 f"INSERT INTO {table} SELECT t.* REPLACE ({changes}) "
                 f"FROM range({times}) r(n), {table} t WHERE {where} ORDER BY n"
             )

@@ -9,9 +9,14 @@ from scipy import stats
 
 import armchair
 from armchair import evaluate
+from armchair.agent.discovery import discover
+from armchair.agent.state import Strategy
+from armchair.evals.scratch import ScratchStore
 from armchair.evals.worlds import belief, search
 from armchair.evals.worlds.spec import Effect, Spec
+from armchair.evals.worlds.trial import agent_on
 from armchair.evals.worlds.world import World
+from armchair.memory.records import Design, Finding, Hypothesis, Registration
 from support.studies import Study
 
 SMALL = Spec(entities=150, effects=[Effect(kind="linear", r=0.6)], null_columns=2, hypotheses=8)
@@ -82,6 +87,15 @@ async def test_mining_finds_curves_and_subgroups_and_memory_prevents_repeats():
     assert unmined["found curved"] == 0
     forgetful = await search.one_variant(spec, 0, search.VARIANTS["without memory of rewordings"])
     assert forgetful["cells"] > whole["cells"]
+
+
+async def test_several_workers_register_each_pair_once_and_keep_to_the_limit():
+    store = ScratchStore()
+    async with agent_on(World(Spec(entities=150), 0), store, Strategy(), hypotheses=30) as context:
+        await discover(context, None, workers=4)
+    designs = store.each(Design, [each.id for each in store.all(Registration)])
+    assert len({design.pair for design in designs}) == len(designs) > 5
+    assert store.count(Finding) == store.count(Hypothesis, state="done") == 30
 
 
 async def test_the_same_seed_gives_the_same_tally():

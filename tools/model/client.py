@@ -131,7 +131,7 @@ class Client:
             use_responses_api=False,
             openai_proxy=None,
             cache=False,
-            http_async_client=openai.DefaultAsyncHttpxClient(
+            http_async_client=openai.DefaultAioHttpClient(
                 trust_env=not on_this_machine, follow_redirects=False
             ),
         )
