@@ -1,4 +1,8 @@
 import shutil
+import socket
+import subprocess
+import time
+import urllib.request
 from types import SimpleNamespace
 
 import psutil
@@ -68,3 +72,32 @@ def test_a_file_that_is_not_a_model_gets_a_message(tmp_path):
     (tmp_path / "bad.gguf").write_text("not a model")
     with pytest.raises(EndpointError, match="did not load"):
         armchair.table({"a": ["A?", "yes/no"]}, entities=["x"], model="local/bad.gguf")
+
+
+@pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama-server on the PATH")
+def test_a_real_llama_server_answers_cells_with_their_doubt():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    model = weights.obtain(SMALLEST, Reporter())
+    command = ["llama-server", "-m", model, "--port", str(port), "-t", "1", "-c", "2048"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not _is_healthy(port):
+                time.sleep(0.2)
+            made = armchair.table(
+                {"flies": ["Can this animal fly?", "yes/no"], "legs": ["How many legs?", "number"]},
+                entities=["sparrow", "cow"],
+                model="llama",
+                base_url=f"http://127.0.0.1:{port}/v1",
+            )
+        finally:
+            server.kill()
+    assert set(made.cells.state) <= {"estimated", "unknown"}
+    assert made.cells.doubt.between(0, 1).any()
+
+
+def _is_healthy(port):
+    try:
+        return urllib.request.urlopen(f"http://127.0.0.1:{port}/health").status == 200
+    except OSError:
+        return False
