@@ -133,6 +133,7 @@ async def list_more(
                 **variables,
                 **briefing(store),
                 "known": [fact.name for fact in reversed(known)],
+                "small": context.bench.planner.embedded,
                 "turn": seed // 50 + seed % 50,
             },
             check=check,

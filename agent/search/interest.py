@@ -11,6 +11,7 @@ from .explored import TWINS
 
 _UNRELATED, _ON_TOPIC = 0.1, 0.55  # cosines between a claim and the question
 _SOON_HELD = 0.005  # a confirmation that only the tests still planned hold back
+_NEIGHBOURS, _NEARLY_ONE = 0.6, 0.9  # cosines between the names of its two sides
 _CROWDING = 0.1  # of novelty, for each earlier finding about one of its columns
 
 
@@ -48,7 +49,16 @@ def interest(context: Context, design: Design, claim: str, effect: float) -> Sco
         id=design.id,
         implied=float(np.clip(implied, 0, 1)),
         relevance=float(np.clip((cosine - _UNRELATED) / (_ON_TOPIC - _UNRELATED), 0, 1)),
-        novelty=(1 - likeness[nearest] ** 2) / math.sqrt(1 + _CROWDING * crowd),
+        novelty=(1 - likeness[nearest] ** 2)
+        * _apart(context, design)
+        / math.sqrt(1 + _CROWDING * crowd),
         resembles=nearest or None,
         restates=likeness[nearest] >= TWINS,
     )
+
+
+def _apart(context: Context, design: Design) -> float:
+    """That electricity generation goes with electricity consumption is no news."""
+    first, second = context.bench.store.each(Property, design.measured_ids[:2])
+    cosine = context.bench.meaning.similarities(first.label, [second.label])[0]
+    return float(np.clip((_NEARLY_ONE - cosine) / (_NEARLY_ONE - _NEIGHBOURS), 0, 1))
