@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.values import read_column
 from armchair.tools.sheets.writing import write_table
 from armchair.tools.stats.accuracy import Accuracy, Answer, measure_accuracy
+from armchair.tools.tasks import map_limited
 
 from .forecast import LARGE, Forecast, for_cells
 from .inputs import Inputs
@@ -28,20 +30,29 @@ class Tabulation:
     columns: list[str]
     rows: list[list[Any]]
     estimated: list[str] = field(default_factory=list)  # the columns that were added
-    ledgers: list[pd.DataFrame] = field(default_factory=list)  # by column: frames are compact
+    ledgers: dict[str, list[pd.DataFrame]] = field(default_factory=dict)  # frames are compact
     states: dict[str, Counter[str]] = field(default_factory=dict)
     accuracy: list[Accuracy] = field(default_factory=list)
     stopped: str | None = None
 
+    def open_column(self, header: str) -> None:
+        self.states[header], self.ledgers[header] = Counter(), []
+        if header not in self.columns:
+            self.columns.append(header)
+            self.estimated.append(header)
+            for row in self.rows:
+                row.append(None)
+
     def ledger(self) -> pd.DataFrame:
         """A line for each estimated cell."""
-        return pd.concat(self.ledgers or [pd.DataFrame(columns=LEDGER_COLUMNS)], ignore_index=True)
+        frames = list(chain(*self.ledgers.values()))
+        return pd.concat(frames or [pd.DataFrame(columns=LEDGER_COLUMNS)], ignore_index=True)
 
     def write(self, output: Path) -> None:
         write_table(output, self.columns, self.rows)
         lines = (
             [None if value != value else value for value in line]
-            for frame in self.ledgers
+            for frame in chain(*self.ledgers.values())
             for line in frame.itertuples(index=False)
         )
         write_table(ledger_path(output), LEDGER_COLUMNS, lines)
@@ -82,18 +93,30 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster) -> Tabulati
     if forecast.calls >= LARGE:
         bench.reporter.note(forecast.sentence)
     table = Tabulation(list(sheet.columns), [list(row) for row in sheet.rows])
+    jobs: list[tuple[Property, list[Entity | None], str]] = []  # each with its header
     for prop in inputs.properties:
-        name, wanted = key(prop.name), entities
+        name = key(prop.name)
         if name in inputs.blind:
-            estimates = await _column(bench, table, prop, wanted, f"{prop.name}_estimate")
-            known = read_column(sheet, sheet.index(name), prop)
-            truths = [reading.answer if (reading := known[row]) else None for row in estimates]
-            table.accuracy.append(measure_accuracy(prop, list(estimates.values()), truths))
+            jobs.append((prop, entities, f"{prop.name}_estimate"))
         if name in inputs.fill:
-            wanted = _gaps(roster, prop, entities)
-            await _column(bench, table, prop, wanted, sheet.columns[sheet.index(name)])
+            jobs.append((prop, _gaps(roster, prop, entities), sheet.columns[sheet.index(name)]))
         elif name not in inputs.blind:
-            await _column(bench, table, prop, wanted, prop.name)
+            jobs.append((prop, entities, prop.name))
+    for _, _, header in jobs:
+        table.open_column(header)
+
+    async def estimate(job: tuple[Property, list[Entity | None], str]) -> Accuracy | None:
+        prop, _, header = job
+        answers = await _column(bench, table, *job)
+        if header != f"{prop.name}_estimate":
+            return None
+        known = read_column(sheet, sheet.index(prop.name), prop)
+        truths = [reading.answer if (reading := known[row]) else None for row in answers]
+        return measure_accuracy(prop, list(answers.values()), truths)
+
+    # The next column keeps an endpoint busy while the last calls of one come in.
+    width = 1 if bench.estimator.gateway.embedded or inputs.blind & inputs.fill else 2
+    table.accuracy = list(filter(None, await map_limited(estimate, jobs, width)))
     return table
 
 
@@ -101,20 +124,12 @@ async def _column(
     bench: Workbench, table: Tabulation, prop: Property, wanted: list[Entity | None], header: str
 ) -> dict[int, Answer]:
     """The answers by row. A part at a time, so that memory does not grow with the table."""
-    if header not in table.columns:
-        table.columns.append(header)
-        table.estimated.append(header)
-        for row in table.rows:
-            row.append(None)
     column, model = table.columns.index(header), bench.estimator.gateway.endpoint.name
-    states = table.states[header] = Counter()
-    answers: dict[int, Answer] = {}
+    states, answers = table.states[header], dict[int, Answer]()
     for start in range(0, len(wanted), _ROWS_AT_ONCE):
         part = {n: e for n, e in enumerate(wanted[start : start + _ROWS_AT_ONCE], start) if e}
-        cells, lines = (
-            await _cells(bench, table, prop, list({e.id: e for e in part.values()}.values())),
-            [],
-        )
+        cells = await _cells(bench, table, prop, list({e.id: e for e in part.values()}.values()))
+        lines = []
         for number, entity in part.items():
             cell = cells.get(entity.id)
             states[cell.state if cell else "not asked"] += 1
@@ -125,7 +140,7 @@ async def _column(
                 details = [cell.state, cell.expected, cell.doubt, model, cell.call_id]
                 lines.append([number + 1, entity.label, header, value, *details])
         frame = pd.DataFrame(lines, columns=LEDGER_COLUMNS, dtype=object)
-        table.ledgers.append(frame.astype({"row": int, "expected": float, "doubt": float}))
+        table.ledgers[header].append(frame.astype({"row": int, "expected": float, "doubt": float}))
     return answers
 
 
