@@ -14,7 +14,7 @@ _CELLS_PER_FINDING = 500
 
 def write_long_run(path: Path, findings: int) -> dict[str, str]:
     """Returns the address of each kind of page."""
-    spec = Spec(effects=[Effect(kind="linear", r=0.7)], false_beliefs=0, hypotheses=2)
+    spec = Spec(effects=[Effect(kind="linear", r=0.7)], null_columns=2, hypotheses=6)
     asyncio.run(one_seed(spec, 0, path))
     with RunFolder(path).own() as store:
         (best,) = store.top(Finding, "score", 1)

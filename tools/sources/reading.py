@@ -115,8 +115,8 @@ def _support(passage: Passage, prop: Property, said: float | str) -> list[tuple[
     """Each place where the passage holds what the model said, with the words around it."""
     text = passage.text
     if isinstance(said, str):
-        found = re.search(rf"(?i)\b{re.escape(said)}\b", text)
-        return [(said, text)] if found and passage.is_ours_at(found.start()) else []
+        label = re.search(rf"(?i)\b{re.escape(said)}\b", text)
+        return [(said, text)] if label and passage.is_ours_at(label.start()) else []
     if prop.kind == "binary":
         return [(said, text)] if all(ours for _, ours in passage.voices) else []
     heading, found = re.match(r"[^:;]{1,80}: ", text), list[tuple[float | str, str]]()
