@@ -69,9 +69,11 @@ class Sample:
     @classmethod
     def as_tested(cls, store: Store, design: Design, cell_ids: list[str]) -> "Sample":
         props = {prop.id: prop for prop in store.each(Property, design.column_ids)}
-        cells: Cells = {id: {} for id in props}
-        for cell in store.all(Cell, id=cell_ids):
-            cells[cell.property_id][cell.entity_id] = cell
+        tested = set(cell_ids)
+        cells = {
+            id: {c.entity_id: c for c in store.all(Cell, property_id=id) if c.id in tested}
+            for id in props
+        }
         return cls.of(design, props, list(cells[design.exposure_id]), cells)
 
     @classmethod

@@ -22,11 +22,11 @@ def write_long_run(path: Path, findings: int) -> dict[str, str]:
         def copy(table: str, times: int, where: str, changes: str) -> None:
             store.execute(
                 f"INSERT INTO {table} SELECT t.* REPLACE ({changes}) "
-                f"FROM range({times}) r(n), {table} t WHERE {where} ORDER BY n"
+                f"FROM range({times}) r(copy), {table} t WHERE {where} ORDER BY copy"
             )
 
-        numbered, own = "'h' || (n + 10)", f"'{best.id}'"
-        unique = "left(md5(t.id || n), 20) AS id"
+        numbered, own = "'h' || (copy + 10)", f"'{best.id}'"
+        unique = "left(md5(t.id || copy), 20) AS id"
         copy(
             "findings",
             findings,
@@ -41,7 +41,7 @@ def write_long_run(path: Path, findings: int) -> dict[str, str]:
             )
         times = findings * _CELLS_PER_FINDING // store.count(Cell)
         copy("properties", times, "true", unique)
-        copy("cells", times, "true", f"{unique}, left(md5(property_id || n), 20) AS property_id")
+        copy("cells", times, "true", f"{unique}, left(md5(property_id || copy), 20) AS property_id")
         copy("calls", times, "true", unique)
         (cell,) = store.top(
             Cell, "seq", 1, property_id=best.outcome and best.outcome.id, origin="model"
