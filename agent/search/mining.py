@@ -14,7 +14,7 @@ _PROMISING = 1.3  # the z that exploration asks of any hypothesis
 _DIRECT = 2.0
 _PLAIN = 2.6
 _RARE_SHAPE = 3.2  # subgroups and curves are many, so more of them look good by chance
-_NOT_WORTH_A_TEST = 0.15
+_NOT_WORTH_A_TEST = 0.05
 _MOST_KEPT = 300
 
 

@@ -75,7 +75,6 @@ def main() -> None:
             dtype={"id": str, "label": str},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         for path in HERE.glob("tables/*.cells.csv")
     ]

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from armchair.memory.records import InputError, Record
 from armchair.tools.sheets.reading import read_json, read_text
@@ -24,7 +24,8 @@ COLUMNS_OF: dict[EffectKind, int] = {
 
 
 class Effect(Record):
-    kind: EffectKind
+    kind: Annotated[EffectKind, BeforeValidator(lambda text: str(text).strip().casefold())]
+
     r: Annotated[float, Field(ge=-0.7, le=0.7)] = 0.4
     count: Annotated[int, Field(ge=1, le=MOST_COLUMNS)] = 1
 

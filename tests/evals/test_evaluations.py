@@ -7,6 +7,7 @@ import pytest
 
 from armchair import evaluate
 from armchair.evals.methods import parse_prose
+from armchair.evals.paper import read_domains
 from armchair.evals.shipped import shipped_tables
 from armchair.memory.records import Property
 from armchair.tools.sheets.writing import write_table
@@ -112,7 +113,7 @@ def truth():
         )
         rows = list(zip(names, *(values for _, values in columns.values()), strict=True))
         write_table(Path("truth", table, "table.csv"), ["entity", *columns], rows)
-    return list(evaluate.read_domains(Path("truth"), []).values())
+    return list(read_domains(Path("truth"), []).values())
 
 
 def figures(experiment):

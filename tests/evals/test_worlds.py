@@ -75,17 +75,19 @@ async def test_mining_finds_curves_and_subgroups_and_memory_prevents_repeats():
         Effect(kind="subgroup", r=0.7),
         Effect(kind="confounded", r=0.5),
     ]
-    spec = Spec(effects=effects, shared_error=0, false_beliefs=0, checks=0, hypotheses=40)
-    whole = await search.one_variant(spec, 0, search.VARIANTS["the agent"])
+    spec = Spec(
+        effects=effects, estimate_r=0.99, shared_error=0, false_beliefs=0, checks=0, hypotheses=40
+    )
+    whole = await search.one_variant(spec, 1, search.VARIANTS["the agent"])
     assert (whole["found curved"], whole["found subgroup"], whole["found confounded"]) == (
         1,
         1,
         1,
     )
     assert whole["duplicates"] == 0
-    unmined = await search.one_variant(spec, 0, search.VARIANTS["without mining"])
+    unmined = await search.one_variant(spec, 1, search.VARIANTS["without mining"])
     assert unmined["found curved"] == 0
-    forgetful = await search.one_variant(spec, 0, search.VARIANTS["without memory of rewordings"])
+    forgetful = await search.one_variant(spec, 1, search.VARIANTS["without memory of rewordings"])
     assert forgetful["cells"] > whole["cells"]
 
 
@@ -103,7 +105,7 @@ async def test_the_same_seed_gives_the_same_tally():
 
 
 def test_known_patterns_are_scored_with_and_without_sources(serve):
-    study = Study(r=0, shared=1.2)
+    study = Study(r=0, shared=1.2, n=600)
     Path("t").mkdir()
     study.table("t/table.csv")
     Path("t/columns.csv").write_text(

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import unicodedata
 from collections import defaultdict
 
 from armchair.memory.records import Entity, InputError, Property, Reading
@@ -102,7 +103,7 @@ class TableLookup:
 
 def _header(text: str) -> tuple[str, str]:
     """What a column holds, and its unit if the header states one, as in "weight (kg)"."""
-    match = _UNIT_IN_HEADER.fullmatch(text)
+    match = _UNIT_IN_HEADER.fullmatch(unicodedata.normalize("NFKC", text))
     unit = (match[2] or match[4].replace("pct", "%")) if match else ""
     if match and (unit_of(unit).kind or scale_in(unit) != 1):
         return (match[1] or match[3]).replace("_", " "), unit
