@@ -59,7 +59,13 @@ async def endpoint(answer: Answer, latency: float = 0, slots: int = 64) -> Async
             }
         )
 
+    async def advertise(request: web.Request, response: web.StreamResponse) -> None:
+        """Some clients slow themselves down unless they are told of a generous rate limit."""
+        for what in ("limit-requests", "limit-tokens", "remaining-requests", "remaining-tokens"):
+            response.headers[f"x-ratelimit-{what}"] = "1000000000"
+
     app = web.Application()
+    app.on_response_prepare.append(advertise)
     app.add_routes([web.post("/v1/chat/completions", complete), web.post("/v1/responses", respond)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
