@@ -8,6 +8,7 @@ from armchair.memory.records import (
     Fact,
     Finding,
     Hypothesis,
+    Score,
     Unmeasurable,
 )
 
@@ -64,6 +65,9 @@ def _points_the_other_way(context: Context, finding: Finding) -> bool:
 
 async def _tell_the_parent(context: Context, child: Hypothesis, finding: Finding) -> None:
     store, parent_id = context.bench.store, child.parent or ""
+    if child.origin == "reversal":  # the child now speaks for the pair
+        store.update(store.get(Score, parent_id), restates=True, resembles=child.id)
+        publish(store, parent_id)
     if finding.grade == "unmeasurable" or not latest_test(store, parent_id, "confirmation"):
         return
     if child.origin == "elsewhere":

@@ -13,11 +13,13 @@ from armchair.memory.records import (
 from armchair.tools.entities.drawing import Drawing, Group
 from armchair.tools.model.steps import Objection, Reply, ask_step
 from armchair.tools.stats.association import FEWEST_ROWS
+from armchair.tools.templates import render
 
 from ..evidence.samples import members
 from ..state import Context
 from . import PROMPTS
 
+_APPLIES = 0.5
 _RARE = 0.25
 _GROUP_SHARE = 0.3  # a rare group's size, as a share of the population's sample
 
@@ -53,7 +55,7 @@ async def read_scope(context: Context) -> None:
 
 
 async def related_population(
-    context: Context, known: Population, claim: str, seed: int
+    context: Context, known: Population, claim: str, facts: list[str], seed: int
 ) -> Population:
     context.pace.last_population = context.pace.done
     scope = await ask_step(
@@ -65,6 +67,10 @@ async def related_population(
         temperature=0.5,
         seed=seed,
     )
+    for fact in facts:  # a small model will ask for the electricity generation of languages
+        question = render(PROMPTS / "applies.jinja", fact=fact, singular=scope.singular)
+        if await context.bench.estimator.chance(question, scope.plural) < _APPLIES:
+            raise Unmeasurable(f"{scope.plural} have no {fact}.")
     population = await _remember(context, scope)
     if population.id == known.id:
         raise Unmeasurable("The model named the same population again.")

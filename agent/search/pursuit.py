@@ -63,7 +63,9 @@ async def _follow(context: Context, opening: Opening, population: Population, se
         case "elsewhere":
             if 0 in (cause.pole, outcome.pole) or design.subgroup or design.curved:
                 raise Unmeasurable("It does not carry over to another population.")
-            other = await related_population(context, population, parent.claim, seed)
+            other = await related_population(
+                context, population, parent.claim, [cause.name, outcome.name], seed
+            )
             there = [
                 await remember(context, other, fact.name, fact.yes_no) for fact in (cause, outcome)
             ]

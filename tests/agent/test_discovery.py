@@ -69,6 +69,7 @@ def test_a_run_follows_a_reversal_to_fresh_entities(serve):
     run = armchair.run("Do beasts that are heavier die sooner?", hypotheses=2, **serve().options)
     best = run.ranked()[0]
     assert (best.grade, best.parent) == ("replicated", "h1")
+    assert run.ranked()[-1].why == "Ranks last: it restates h2."
     assert best.claim == "Beasts that have a higher weight have a higher lifespan"
 
 
