@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from armchair.tools.backends.embedded import catalog, weights
 from armchair.tools.backends.embedded.engine import Engine
-from armchair.tools.backends.embedded.network import Network, Stretch
+from armchair.tools.backends.embedded.network import Network, Stretch, skimmed
 from armchair.tools.backends.embedded.prefixes import Prefixes
-from armchair.tools.backends.embedded.writing import Vocabulary
+from armchair.tools.backends.embedded.writing import Vocabulary, Writer
 from armchair.tools.backends.request import Request, object_schema
 from armchair.tools.progress import Reporter
 
@@ -78,6 +78,36 @@ def test_no_row_sees_its_neighbour(parts):
     first, second = beside([100, 200]), beside([3000, 4000])
     assert (first[1] == second[1]).all()
     assert (first[0] != second[0]).any()
+
+
+def test_a_skimmed_token_is_the_same_in_any_pass_and_leaves_the_hidden_state_as_it_was(parts):
+    network, start = parts[0], [Stretch([5, 6], [0, 1])]
+    tokens, slots = [skimmed(100), skimmed(200), 300], [0, 1, 2, 3, 4]
+    whole = network.forward([*start, Stretch([100, 200, 300], slots)], [4])
+    at_once = network.forward([*start, Stretch(tokens, slots)], [4])
+    network.forward([Stretch(tokens[:2], slots[:4])], [])
+    apart = network.forward([Stretch(tokens[2:], slots)], [0])
+    assert np.allclose(apart[0], at_once[0], atol=1e-4)
+    assert np.allclose(at_once[1], whole[1], atol=1e-4)
+    assert not np.allclose(at_once[0], whole[0], atol=1e-2)
+
+
+def amount(name, digits="[0-9]{1,3}"):
+    return capital(name, grammar=f'root ::= " " {digits} | " unknown"', is_an_amount=True)
+
+
+def test_an_amount_starts_with_the_median_of_its_likely_digits(parts):
+    writer, vocabulary = Writer(amount("Peru", "[0-9]"), parts[1]), parts[1]
+    writer.skip_to_the_number()
+    candidates = np.array([vocabulary.plain(digit)[0] for digit in "0567"])
+    writer.choose(candidates, np.log([0.3, 0.15, 0.28, 0.27]))
+    assert writer.outcome()["reply"] == " 6"
+
+
+def test_the_state_of_an_amount_is_the_one_that_says_its_digits(parts):
+    engine, request = Engine(*parts), amount("Peru")
+    spaced = request.but(prefill=f"{request.prefill} ", grammar="", is_an_amount=False)
+    assert np.allclose(engine.state(request).result(), engine.state(spaced).result(), atol=1e-2)
 
 
 def test_a_question_is_read_once_and_kept(parts):

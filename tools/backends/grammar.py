@@ -5,6 +5,7 @@ This allows one line only, and the opening is written for the model.
 """
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 _STRING = r'string ::= "\"" [^"\\\x00-\x1f]{1,200} "\""'
@@ -12,6 +13,10 @@ _STRING = r'string ::= "\"" [^"\\\x00-\x1f]{1,200} "\""'
 
 def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def one_of(texts: Iterable[str]) -> str:
+    return f"({' | '.join(map(literal, texts))})"
 
 
 def one_line_object(schema: dict[str, Any]) -> tuple[str, str]:
@@ -25,7 +30,7 @@ def one_line_object(schema: dict[str, Any]) -> tuple[str, str]:
 
 def _value(field: dict[str, Any]) -> str:
     if choices := field.get("enum"):
-        return "(" + " | ".join(literal(literal(choice)) for choice in choices) + ")"
+        return one_of(map(literal, choices))
     if field["type"] == "array":
         return '"[" string (", " string){0,11} "]"'
     return "string"

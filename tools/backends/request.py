@@ -18,10 +18,11 @@ class Request(Record):
     seed: int = 0  # tells repeats apart
     probabilities: bool = False
     start_suffices: bool = False  # the answer comes first, so the token limit cuts off nothing
-    # Only a backend with `begun_replies` takes these three.
+    # Only a backend with `begun_replies` takes these four.
     prefill: str = ""  # the start of the reply
     grammar: str = ""
     stop: list[str] = []
+    is_an_amount: bool = False  # a space and a number, for which the median beats the likeliest
 
     @property
     def is_brief(self) -> bool:

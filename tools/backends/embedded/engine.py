@@ -49,8 +49,9 @@ class Engine:
         return self._submit(job)
 
     def state(self, request: Request) -> "Future[np.ndarray]":
-        """Of the last token before the first choice. It is free soon after `answer`."""
+        """Of the last token before the answer itself. It is free soon after `answer`."""
         job = _Job(Writer(request, self._vocabulary), only_state=True)
+        job.writer.skip_to_the_number()
         if len(job.writer.tokens) > self._network.slots:
             job.result.set_result(np.full(self._network.shape.width, np.nan, np.float16))
             return job.result
@@ -121,7 +122,7 @@ class Engine:
         finals, states = self._network.forward(stretches, [row for _, row in ready])
         writing = []
         for place, (job, _) in enumerate(ready):
-            if not job.writer.chosen:
+            if job.writer.is_blank:
                 self._states[hash(tuple(job.writer.tokens))] = states[place].astype(np.float16)
             if not job.only_state:
                 writing.append(place)

@@ -4,6 +4,9 @@ A pass takes any tokens as its rows. Each row's key and value go to a slot of a 
 the pass. Rows attend in tiles: a tile names its rows, the slots that any of them may see, and a
 mask that says which sees which. So a row costs what its own text costs, whatever else is in the
 pass.
+
+Only the `deep` rows go through the top layers. The others keep the state that they had below, and
+leave just the keys and values that follow from it.
 """
 
 from itertools import count
@@ -102,6 +105,7 @@ class _Transformer:
         return self.add("Mul", self.unscaled(steps, name), scales, to_name=to_name)
 
     def attention(self, rows: str, layer: int) -> str:
+        """Every row leaves its key and value. In the top layers only the deep ones look."""
         add, shape = self.add, self._shape
         narrow = shape.kv_heads * shape.head_width
         mixed = self.linear(self.norm(rows, f"{layer}.attention_norm"), f"{layer}.qkv")
@@ -111,16 +115,24 @@ class _Transformer:
         for kind, new in (("keys", keys), ("values", values)):
             new = add("Reshape", new, [-1, shape.kv_heads, shape.head_width])
             add("ScatterND", f"{kind}{layer}", "places", new, to_name=f"new_{kind}{layer}")
+        level = "lower" if layer < shape.lower_layers else "top"
+        if level == "top":
+            queries = add("Gather", add("Reshape", queries, [-1, shape.width]), "deep")
         by_key = [shape.kv_heads, -1, shape.group * shape.head_width]
         queries = add("Reshape", queries, [-1, shape.kv_heads, by_key[2]])
         queries = add("Transpose", queries, perm=[1, 0, 2])
         queries = add("Reshape", queries, [shape.kv_heads, -1, shape.head_width])
-        queries = add("SplitToSequence", queries, "tile_rows", axis=1)
-        tiles = add("SequenceMap", queries, "tile_slots", "tile_masks", body=self._tile(layer))
+        queries = add("SplitToSequence", queries, f"{level}_rows", axis=1)
+        each_tile = queries, f"{level}_tile_slots", f"{level}_tile_masks"
+        tiles = add("SequenceMap", *each_tile, body=self._tile(layer))
         seen = add("Reshape", add("ConcatFromSequence", tiles, axis=1), by_key)
         return add("Reshape", add("Transpose", seen, perm=[1, 0, 2]), [-1, shape.width])
 
-    def mlp(self, rows: str, layer: int) -> str:
+    def updated(self, rows: str, seen: str, layer: int) -> str:
+        rows = self.add("Add", rows, self.linear(seen, f"{layer}.out"))
+        return self.add("Add", rows, self._mlp(rows, layer))
+
+    def _mlp(self, rows: str, layer: int) -> str:
         add = self.add
         steps, scales = self.quantised(self.norm(rows, f"{layer}.mlp_norm"), self._shape.width)
         gate = add("Mul", self.unscaled(steps, f"{layer}.gate"), scales)
@@ -166,24 +178,29 @@ def pool_names(shape: Shape) -> list[str]:
 
 
 def body(folder: Path, steps: int) -> bytes:
-    """From embeddings to the `final` and `hidden` states of the rows that are `read`."""
+    """From embeddings to the `final` and `hidden` states of the deep rows that are `read`."""
     shape, model = Shape.of(folder), _Transformer(folder, steps)
-    add, rows = model.add, "rows"
-    add("SplitToSequence", "seen_slots", "tile_widths", to_name="tile_slots")
-    add("SplitToSequence", "masks", "tile_areas", to_name="tile_masks")
-    for layer in range(shape.layers):
+    add, rows, pools = model.add, "rows", pool_names(shape)
+    floats, indices = ["rows", "cos", "sin", *pools], ["order", "places", "deep", "read"]
+    for level in ("lower", "top"):
+        add("SplitToSequence", f"{level}_slots", f"{level}_widths", to_name=f"{level}_tile_slots")
+        add("SplitToSequence", f"{level}_masks", f"{level}_areas", to_name=f"{level}_tile_masks")
+        floats.append(f"{level}_masks")
+        indices += [f"{level}_{name}" for name in ("rows", "widths", "areas", "slots")]
+    for layer in range(shape.lower_layers):
+        rows = model.updated(rows, model.attention(rows, layer), layer)
+    deep = add("Gather", rows, "deep")
+    for layer in range(shape.lower_layers, shape.layers):
         seen = model.attention(rows, layer)
         if layer == shape.layers - 1:  # the other rows have left their keys and values
-            rows, seen = add("Gather", rows, "read"), add("Gather", seen, "read")
-        rows = add("Add", rows, model.linear(seen, f"{layer}.out"))
-        rows = add("Add", rows, model.mlp(rows, layer))
-        if layer == shape.layers * 2 // 3:
-            add("Gather", rows, "read", to_name="hidden")
-    add("Identity", model.norm(rows, "norm"), to_name="final")
-    pools = pool_names(shape)
-    inputs = [_tensor(name, _FLOAT) for name in ("rows", "cos", "sin", "masks", *pools)]
-    inputs += [_tensor(name, _INDEX) for name in ("order", "places", "read", "seen_slots")]
-    inputs += [_tensor(name, _INDEX) for name in ("tile_rows", "tile_widths", "tile_areas")]
+            final = model.updated(add("Gather", deep, "read"), add("Gather", seen, "read"), layer)
+            add("Identity", model.norm(final, "norm"), to_name="final")
+        else:
+            deep = model.updated(deep, seen, layer)
+            rows = add("ScatterND", rows, add("Unsqueeze", "deep", [1]), deep)
+        if layer == shape.lower_layers:
+            add("Gather", deep, "read", to_name="hidden")
+    inputs = [_tensor(name, _FLOAT) for name in floats] + [_tensor(n, _INDEX) for n in indices]
     return add.model(inputs, ["final", "hidden", *(f"new_{name}" for name in pools)])
 
 

@@ -57,6 +57,11 @@ class Shape:
         return len(self.rotary)
 
     @property
+    def lower_layers(self) -> int:
+        """Above these, a skimmed token does no more work. Fewer make the answers lean."""
+        return self.layers * 2 // 3
+
+    @property
     def head_width(self) -> int:
         return self.width // self.heads
 

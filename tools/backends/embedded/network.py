@@ -4,6 +4,7 @@ import mmap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +22,24 @@ _FETCH, _START = 6, 1500
 _FEW_TOKENS = 2048  # up to so many candidates are scored without the whole output layer
 
 
+def skimmed(token: int) -> int:
+    """The token, marked to stop below the top layers. Its output cannot be read."""
+    return ~token
+
+
 @dataclass
 class Stretch:
     """Tokens that end a text. `slots` is where each token of the whole text is kept, these too."""
 
     tokens: list[int]
     slots: list[int]
+
+    def unskimmed(self) -> Iterator["Stretch"]:
+        end = len(self.slots) - len(self.tokens)
+        for is_skimmed, run in groupby(self.tokens, lambda token: token < 0):
+            end += len(tokens := list(run))
+            if not is_skimmed:
+                yield Stretch(tokens, self.slots[:end])
 
 
 class Network:
@@ -42,10 +55,11 @@ class Network:
         names = graph.pool_names(shape)
         slot_bytes = len(names) * shape.kv_heads * shape.head_width * 4
         self.slots = int(np.clip(_POOL_BYTES // slot_bytes, _FEWEST_SLOTS, _MOST_SLOTS))
+        self._spare = self.slots  # the slot of a row that only keeps a pass from being empty
         # Not np.zeros, whose huge pages would all be claimed and cleared by the first pass.
-        memory = mmap.mmap(-1, self.slots * slot_bytes, access=mmap.ACCESS_COPY)
+        memory = mmap.mmap(-1, (self._spare + 1) * slot_bytes, access=mmap.ACCESS_COPY)
         pools = np.frombuffer(memory, np.float32).reshape(
-            len(names), shape.kv_heads, self.slots, -1
+            len(names), shape.kv_heads, self._spare + 1, -1
         )
         self._pools = dict(zip(names, map(_value, pools), strict=True))
 
@@ -54,20 +68,25 @@ class Network:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The final and the hidden state of the rows in `read`, counted through all stretches."""
         shape = self.shape
-        tokens = [token for each in stretches for token in each.tokens]
+        if not any(token >= 0 for each in stretches for token in each.tokens):
+            stretches = [*stretches, Stretch([0], [self._spare])]
+        tokens = np.concatenate([each.tokens for each in stretches])
+        deep = np.flatnonzero(tokens >= 0)
         slots = np.array([slot for each in stretches for slot in each.slots[-len(each.tokens) :]])
         positions = np.concatenate([_positions(each) for each in stretches])
         half = shape.head_width // 2
         angles = positions[:, None] * shape.theta ** (-np.arange(half) / half)
         inputs = {
-            "rows": self._embeddings[tokens].astype(np.float32),
+            "rows": self._embeddings[np.maximum(tokens, ~tokens)].astype(np.float32),
             "cos": np.cos(angles).astype(np.float32),
             "sin": np.sin(angles).astype(np.float32),
             "order": np.arange(len(tokens))[None],
             "places": np.stack(np.broadcast_arrays(np.arange(shape.kv_heads), slots[:, None]), -1),
-            "read": np.array(read or [0]),
+            "deep": deep,
+            "read": np.searchsorted(deep, read or [0]),
         }
-        inputs |= self._tiles(stretches)
+        inputs |= self._tiles("lower", stretches)
+        inputs |= self._tiles("top", [part for each in stretches for part in each.unskimmed()])
         binding = self._body.io_binding()
         for name, array in inputs.items():
             binding.bind_cpu_input(name, array)
@@ -99,10 +118,10 @@ class Network:
     def _head(self) -> onnxruntime.InferenceSession:
         return self._session(graph.head(self._folder, self._steps))
 
-    def _tiles(self, stretches: Sequence[Stretch]) -> dict[str, np.ndarray]:
+    def _tiles(self, level: str, stretches: Sequence[Stretch]) -> dict[str, np.ndarray]:
         all_slots, masks = [], []
         for tile, slots in _tiled(stretches):
-            place = np.zeros(self.slots, np.int64)
+            place = np.zeros(self._spare + 1, np.int64)
             place[slots] = np.arange(len(slots))
             blocks = []
             for each in tile:
@@ -113,11 +132,11 @@ class Network:
             masks.append(np.vstack(blocks).repeat(self.shape.group, axis=0))
             all_slots.append(np.array(slots))
         return {
-            "tile_rows": np.array([len(mask) for mask in masks]),
-            "tile_widths": np.array([len(slots) for slots in all_slots]),
-            "tile_areas": np.array([mask.size for mask in masks]),
-            "seen_slots": np.concatenate(all_slots),
-            "masks": np.concatenate([mask.ravel() for mask in masks]),
+            f"{level}_rows": np.array([len(mask) for mask in masks]),
+            f"{level}_widths": np.array([len(slots) for slots in all_slots]),
+            f"{level}_areas": np.array([mask.size for mask in masks]),
+            f"{level}_slots": np.concatenate(all_slots),
+            f"{level}_masks": np.concatenate([mask.ravel() for mask in masks]),
         }
 
     def _saturates(self) -> bool:

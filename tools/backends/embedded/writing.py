@@ -15,6 +15,7 @@ from ..backend import Outcome
 from ..faults import Fault
 from ..request import Request
 from .layout import Shape
+from .network import skimmed
 
 _INSIDE_A_TAG = re.compile(r"(?<=<)(?=[^\s<>]*>)")  # every special token looks like a tag
 _ONE_LINE: Any = {
@@ -25,6 +26,7 @@ _ONE_LINE: Any = {
 _ALTERNATIVES = 12
 _FEW_CHOICES = 64
 _LEAST_SHARE = 0.05  # of the likeliest token's chance, for a token to be sampled
+_LEAST_FOR_THE_MEDIAN = 0.02
 
 
 class Vocabulary:
@@ -48,8 +50,8 @@ class Vocabulary:
         tokens = []
         for role, text in (("system", request.system), ("user", request.prompt)):
             if text:
-                tokens += [*self._opening, *self._plain(f"{role}\n{text}"), *self._closing]
-        return [*tokens, *self._reply, *self._plain(request.prefill)]
+                tokens += [*self._opening, *self.plain(f"{role}\n{text}"), *self._closing]
+        return [*tokens, *self._reply, *self.plain(request.prefill)]
 
     def matcher(self, request: Request) -> llguidance.LLMatcher | None:
         if not (request.grammar or request.reply_schema):
@@ -59,7 +61,7 @@ class Vocabulary:
     def text(self, tokens: list[int]) -> str:
         return self._tokenizer.decode_str([token for token in tokens if token != self.end])
 
-    def _plain(self, text: str) -> list[int]:
+    def plain(self, text: str) -> list[int]:
         pieces = _INSIDE_A_TAG.split(text.encode(errors="replace").decode())
         return [token for piece in pieces for token in self._tokens(piece)]
 
@@ -80,7 +82,7 @@ class Writer:
     def __init__(self, request: Request, vocabulary: Vocabulary) -> None:
         self.tokens = vocabulary.prompt(request)
         self.asked = len(self.tokens)
-        self.done = self.chosen = False
+        self.done = False
         self._request = request
         self._vocabulary = vocabulary
         self._matcher = vocabulary.matcher(request)
@@ -89,7 +91,19 @@ class Writer:
         # By the text too, or one seed would push every entity's answer the same way.
         entropy = [request.seed % 2**63, *self.tokens]
         self._random = np.random.default_rng(entropy) if request.temperature else None
+        if request.is_brief:  # the begun reply is most of a cell's cost
+            begun = slice(self.asked - len(vocabulary.plain(request.prefill)), -1)
+            self.tokens[begun] = map(skimmed, self.tokens[begun])
         self._write_what_is_forced()
+
+    @property
+    def is_blank(self) -> bool:
+        return not self._reply().strip()
+
+    def skip_to_the_number(self) -> None:
+        """The state that is about to say the digits holds far more of them than the one before."""
+        if self._request.is_an_amount and not self._reply():
+            self._write(self._vocabulary.plain(" ")[0], {})
 
     def candidates(self) -> np.ndarray:
         if self._matcher is None:
@@ -110,6 +124,8 @@ class Writer:
         odds = np.exp(logits - logits.max())
         if self._random is None:
             place = int(logits.argmax())
+            if self._request.is_an_amount and not self._reply().strip(" $-"):
+                place = self._middle_digits(candidates, odds, place)
         else:
             likely = np.flatnonzero(odds >= _LEAST_SHARE)
             weights = odds[likely].astype(float) ** (1 / self._request.temperature)
@@ -121,7 +137,6 @@ class Writer:
             for each in sorted({place, *best}, key=lambda each: -odds[each]):
                 text = self._vocabulary.text([int(candidates[each])])
                 alternatives.setdefault(text, float(f"{chances[each]:.5g}"))
-        self.chosen = True
         self._write(int(candidates[place]), alternatives)
         self._write_what_is_forced()
 
@@ -136,6 +151,16 @@ class Writer:
             "input_tokens": self.asked,
             "output_tokens": len(self.tokens) - self.asked,
         }
+
+    def _middle_digits(self, candidates: np.ndarray, odds: np.ndarray, likeliest: int) -> int:
+        """Where the chances are spread thin, the likeliest is often the 0 of "0.5"."""
+        likely = np.flatnonzero(odds >= _LEAST_FOR_THE_MEDIAN).tolist()
+        texts = {place: self._vocabulary.text([int(candidates[place])]) for place in likely}
+        if not texts[likeliest].isdecimal():
+            return likeliest
+        rising = sorted((p for p in likely if texts[p].isdecimal()), key=lambda p: int(texts[p]))
+        below = odds[rising].cumsum()
+        return int(rising[np.searchsorted(below, below[-1] / 2)])
 
     def _write_what_is_forced(self) -> None:
         for token in self._matcher.compute_ff_tokens() if self._matcher and not self.done else []:
