@@ -123,7 +123,10 @@ def test_a_harmless_column_is_filled(serve, question, reply, calls):
 def knows_only_cats(request):
     if "Heard of" not in request.prefill:
         return says(" 4")
-    yes = 0.9 if request.prefill.endswith("cat?") else 0.01
+    return yes_with_chance(0.9 if request.prefill.endswith("cat?") else 0.01)
+
+
+def yes_with_chance(yes):
     word = Token(text=" Yes" if yes > 0.5 else " No", alternatives={" Yes": yes, " No": 1 - yes})
     return {"reply": word.text, "tokens": [word]}
 
@@ -146,12 +149,10 @@ async def test_an_unknown_name_is_asked_about_once_and_gets_no_cell_until_the_us
 async def test_a_reversed_scale_is_caught(flipped):
     def script(request):
         size = int(re.search(r"pet(\d)", request.prefill)[1]) / 10 + 0.05
-        if "medium" in request.grammar:
-            words, chance = (" high", " low"), 1 - size if flipped else size
-        else:
-            words, chance = (" Yes", " No"), size if "Huge?" in request.prefill else 1 - size
-        said = Token(text=words[0], alternatives={words[0]: chance, words[1]: 1 - chance})
-        return {"reply": said.text, "tokens": [said]}
+        if "Yes" not in request.grammar:
+            return says("huge" if size > 0.5 else "tiny")
+        yes = size if request.prefill.endswith("huge?") != flipped else 1 - size
+        return yes_with_chance(yes)
 
     question = "How big is this pet, from 1 (tiny) to 5 (huge)?"
     prop = Property.define("p", name="size", kind="ordinal", question=question, min=1, max=5)
@@ -159,6 +160,18 @@ async def test_a_reversed_scale_is_caught(flipped):
     with Store(Path("run.duckdb")) as store:
         async with bench_on(store, Scripted(script)) as bench:
             assert await is_reversed(bench.estimator, prop, store.all(Entity)) == flipped
+
+
+@pytest.mark.parametrize(
+    ("ends", "value"), [("1 (tiny) to 5 (huge)", 4), ("1 (huge) to 5 (tiny)", 2)]
+)
+async def test_a_rating_follows_its_described_ends_despite_a_lean_towards_no(ends, value):
+    backend = Scripted(lambda asked: yes_with_chance(0.5 if "huge?" in asked.prefill else 0.1))
+    question = f"How big is this pet, from {ends}?"
+    prop = Property.define(name="size", kind="ordinal", question=question, min=1, max=5)
+    cell = (await filled(backend, prop, ["Rex"]))["Rex"]
+    assert (cell.value, cell.expected) == (value, pytest.approx(value, abs=1e-4))
+    assert len({reading.call_id for reading in cell.readings}) == 2
 
 
 def test_a_released_study_resumes_on_the_engine_that_it_began_on(tmp_path):

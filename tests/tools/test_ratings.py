@@ -2,6 +2,7 @@ import pytest
 
 from armchair.memory.records import Call, Property, Token
 from armchair.tools.estimation.ratings import Scale, read_rating
+from armchair.tools.estimation.requests import cell_request
 
 
 def column(question, low=1, high=5, kind="ordinal", unit=""):
@@ -34,5 +35,6 @@ def test_a_rating_is_told_from_a_fact(prop, ends):
 def test_a_rating_is_the_mean_of_its_words():
     said = Token(text=" high", alternatives={" high": 0.5, " medium": 0.25, " low": 0.05})
     call = Call(id="", key="", model="", purpose="", request={}, reply=" high", tokens=[said])
-    reading = read_rating(call, column("How wet is it?"))
+    prop = column("How wet is it?")
+    reading = read_rating(cell_request("x", prop, True, None, hint=""), call, prop)
     assert (reading.value, reading.expected) == (4, pytest.approx(1 + 4 * 0.625 / 0.8))

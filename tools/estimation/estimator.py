@@ -14,6 +14,7 @@ from ..backends.request import Request
 from ..progress import Reporter
 from ..tasks import map_limited
 from . import ratings
+from .amounts import read_amount
 from .gates import Gates
 from .parsing import parse_reply
 from .polling import WORDINGS, poll_request, pooled, read_poll
@@ -184,13 +185,21 @@ class Estimator:
                     "max_tokens": recipe.max_tokens,
                     "hint": hint,
                 }
-                forms = [partial(cell_request, **asked, prop=each) for each in prop.signs or [prop]]
+                forms = [
+                    partial(cell_request, **asked, prop=each, end=end)
+                    for each in prop.signs or [prop]
+                    for end in self._ends(each)
+                ]
             stencils = list(map(Stencil, forms))
             keys = [self.gateway.key(stencil.blank) for stencil in stencils]
             keys += ["recognised"] * (self.gates.needs_recognition and not prop.options)
             seed = self._seed if recipe.repeats > 1 else None
             self._stencils[prop.id, hint] = stencils, stable_id(*keys, recipe.fingerprint(), seed)
         return self._stencils[prop.id, hint]
+
+    def _ends(self, prop: Property) -> tuple[str, ...]:
+        scale = ratings.Scale.of(prop) if self._begun and not self._recipe.template else None
+        return ("high", "low") if scale and scale.has_poles else ("",)
 
     async def _ask_ahead(self, prop: Property, people: list[Entity], stencil: Stencil) -> None:
         """One wording for everyone, so that llama.cpp reads its question once."""
@@ -208,12 +217,15 @@ class Estimator:
             fields = await self._poll(entity, prop, stencils)
         elif closed := await self.gates.before_estimating(entity, prop):
             fields = closed.fields()
-        elif prop.indicators:
-            signs = [
-                (await self._measure(entity, sign, stencil.request(entity.label)))[0]
-                for sign, stencil in zip(prop.signs, stencils, strict=True)
-            ]
-            fields = vars(counted(signs)) | {"readings": signs}
+        elif prop.indicators or len(stencils) > 1:
+
+            async def part(asked: tuple[Property, Stencil]) -> Reading:
+                return (await self._measure(entity, asked[0], asked[1].request(entity.label)))[0]
+
+            pairs = list(zip(prop.signs or [prop] * len(stencils), stencils, strict=True))
+            parts = await map_limited(part, pairs, len(pairs))
+            whole = counted(parts) if prop.indicators else ratings.between(parts, prop)
+            fields = vars(whole) | {"readings": parts}
         else:
             reading, readings = await self._measure(entity, prop, stencils[0].request(entity.label))
             fields = vars(reading) | {"readings": readings}
@@ -262,8 +274,10 @@ class Estimator:
         call = await self.gateway.ask(request)
         if missing := _without_reply(call):
             return missing
-        if request.grammar == ratings.GRAMMAR:
-            return ratings.read_rating(call, prop).but(call_id=call.id)
+        if ratings.is_a_rating(request):
+            return ratings.read_rating(request, call, prop).but(call_id=call.id)
+        if request.is_an_amount:
+            return read_amount(call, prop, recipe.average).but(call_id=call.id)
         parse = recipe.parse if request.purpose == "cell" else parse_reply
         reading = parse(call.reply, prop)
         if call.tokens:

@@ -1,17 +1,27 @@
-"""A small model's rating, from its chances of saying low, medium or high.
+"""A small model's rating, from its chances of a few words.
 
-Asked for the digit, it often turns the scale round: it gives the shortest-lived mammal a 1.
+Asked for the digit, it often turns the scale round: it gives the shortest-lived mammal a 1. Asked
+for low or high, it goes by the column's name, whatever the ends mean. So described ends are each
+put to it as a yes/no question, and the two together cancel its lean towards no.
 """
 
+import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from armchair.memory.records import Call, Property, Reading
 
+from ..backends.grammar import one_of
+from ..backends.request import Request
 from .parsing import INVALID
+from .uncertainty import first_missing
 
-_PLACES = {" low": 0.0, " medium": 0.5, " high": 1.0}
-GRAMMAR = "root ::= " + " | ".join(f'"{word}"' for word in _PLACES)
+_RISING = {"": (" low", " medium", " high"), "high": (" No", " Yes"), "low": (" Yes", " No")}
+GRAMMARS = {end: f"root ::= {one_of(words)}" for end, words in _RISING.items()}
+_WORDS = {GRAMMARS[end]: words for end, words in _RISING.items()}
+_SUREST = 1e-6
 
 _END = r"[-+]?\d+(?:\.\d+)?"
 _FROM_TO = re.compile(
@@ -23,6 +33,8 @@ _RATED = re.compile(r"(?i)^rate\b|\b(rate (it|this|the|how)|rating|to what (exte
 _HOW = re.compile(r"(?i)\bhow (?!many\b)")
 _NAMED_SCALE = re.compile(r"\b[A-Z][\w-]+ scale\b")  # its numbers are facts to recall
 _WIDEST = 10
+# Such a scale counts up what the question names, and its ends mean nothing when asked about alone.
+_DEGREE = re.compile(r"(?i)|not at all|never|none|(very )?(low|little)")
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,10 @@ class Scale:
             is_rating = rated and 1 < steps <= _WIDEST
         return scale if is_rating else None
 
+    @property
+    def has_poles(self) -> bool:
+        return not _DEGREE.fullmatch(self.low)
+
     @classmethod
     def _with_ends(cls, question: str, least: float, most: float) -> "Scale":
         if found := _FROM_TO.search(question):
@@ -67,17 +83,31 @@ class Scale:
         return cls(question, least, most, *((low[1], high[1]) if low and high else ()))
 
 
-def read_rating(call: Call, prop: Property) -> Reading:
-    assert prop.min is not None and prop.max is not None
+def is_a_rating(request: Request) -> bool:
+    return request.grammar in _WORDS
+
+
+def read_rating(request: Request, call: Call, prop: Property) -> Reading:
     said = call.tokens[0].alternatives if call.tokens else {call.reply: 1.0}
-    chances = {place: said.get(word, 0.0) for word, place in _PLACES.items()}
-    if not (total := sum(chances.values())):
+    chances = [said.get(word, 0.0) for word in _WORDS[request.grammar]]
+    if not (total := sum(chances)):
         return INVALID
-    place = sum(place * chance for place, chance in chances.items()) / total
+    place = fmean(range(len(chances)), chances) / (len(chances) - 1)
+    return _at(place, prop).but(doubt=1 - max(chances) / total)
+
+
+def between(poles: Sequence[Reading], prop: Property) -> Reading:
+    """The mean of their log-odds."""
+    assert prop.min is not None and prop.max is not None
+    if missing := first_missing(poles):
+        return missing
+    places = (((pole.expected or 0) - prop.min) / (prop.max - prop.min) for pole in poles)
+    odds = math.prod((place + _SUREST) / (1 - place + _SUREST) for place in places) ** 0.5
+    return _at(odds / (1 + odds), prop).but(call_id=poles[0].call_id)
+
+
+def _at(place: float, prop: Property) -> Reading:
+    assert prop.min is not None and prop.max is not None
     expected = prop.min + place * (prop.max - prop.min)
-    return Reading(
-        state="estimated",
-        value=round(expected, 0 if prop.kind == "ordinal" else 2),
-        expected=expected if prop.kind == "ordinal" else None,
-        doubt=1 - max(chances.values()) / total,
-    )
+    value = round(expected, 0 if prop.kind == "ordinal" else 2)
+    return Reading(state="estimated", value=value, expected=expected)

@@ -1,24 +1,19 @@
 """The request for one cell: one entity and one property, and nothing else."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from armchair.memory.records import Property, Reading
 
-from ..backends.grammar import literal
+from ..backends.grammar import literal, one_of
 from ..backends.request import Request, object_schema
 from ..templates import render, render_blocks
-from . import ratings
+from . import amounts, ratings
 
 PROMPTS = Path(__file__).parent / "prompts"
 
-_DIGITS = r"""
-digits ::= ([0-9]{1,15} | [1-9] [0-9]{0,2} ("," [0-9]{3}){1,4}) ("." "0"{0,8} [0-9]{1,3})?
-""".strip()
-_DURATIONS = ("days", "weeks", "months", "years")
-_IN_UNIT = re.compile(r",? \(?in (days|weeks|months)\b\)?,?")
 _WORDS_REPEATED = 24  # of a question, in each cell
 _GAP = "\U0010fffd"
 _SUBJECT = re.compile(
@@ -33,15 +28,22 @@ def cell_request(
     embedded: bool,
     template: Path | None,
     max_tokens: int = 64,
+    end: str = "",
     **variables: Any,
 ) -> Request:
-    # Asked for days, a small model gives an elephant's gestation as 22: it knows it in months.
-    own_unit = prop.kind == "number" and prop.unit.casefold() in _DURATIONS[:3]
-    scale = ratings.Scale.of(prop) if embedded and not template else None
+    """`end` is "high" or "low" for one of the two requests of a rating that has poles."""
+    own_format = embedded and not template
+    scale = ratings.Scale.of(prop) if own_format else None
+    amount = own_format and not scale and amounts.is_an_amount(prop)
     if embedded:
-        question = _IN_UNIT.sub("", prop.question) if own_unit else prop.question
-        own = {"about_it": _about(name, prop.question), "own_unit": own_unit, "scale": scale}
-        variables = own | {"question": question} | variables
+        variables = {
+            "question": amounts.question_of(prop),
+            "about_it": _about(name, prop.question),
+            "scale": scale,
+            "end": end,
+            "amount": amount,
+            "own_unit": amounts.picks_its_unit(prop),
+        } | variables
     usual = PROMPTS / ("embedded_cell.jinja" if embedded else "cell.jinja")
     blocks = render_blocks(
         template or usual, name=name, prop=prop, key=_key(prop), embedded=embedded, **variables
@@ -49,9 +51,11 @@ def cell_request(
     fields: dict[str, Any] = {t: blocks[t] for t in ("system", "prompt", "prefill") if t in blocks}
     fields["max_tokens"] = max_tokens
     if scale:
-        fields |= {"grammar": ratings.GRAMMAR, "max_tokens": 1, "start_suffices": True}
+        fields |= {"grammar": ratings.GRAMMARS[end], "max_tokens": 1, "start_suffices": True}
+    elif amount:
+        fields |= {"grammar": amounts.grammar(prop), "stop": amounts.STOPS, "is_an_amount": True}
     elif fields.get("prefill") or "constrained" in blocks:
-        fields |= _constraints(fields.get("prefill", ""), prop, own_unit and not template)
+        fields |= _constraints(fields.get("prefill", ""), prop)
     elif "free_text" in blocks:
         fields["start_suffices"] = True
     else:
@@ -102,28 +106,22 @@ def _about(name: str, question: str) -> str:
     return named if found else f"{name}: {short}"
 
 
-def _constraints(prefill: str, prop: Property, own_unit: bool) -> dict[str, Any]:
+def _constraints(prefill: str, prop: Property) -> dict[str, Any]:
     """On a CPU each token written costs time, so the reply is the value and no more."""
     in_json, space = prefill.startswith("{"), " " * bool(prefill)
     if prop.kind == "binary":
         words = ["true", "false", "null"] if in_json else ["Yes", "No", "yes", "no"]
-        grammar = f"root ::= {_one_of(space + word for word in words)}"
+        grammar = f"root ::= {one_of(space + word for word in words)}"
         return {"grammar": grammar, "max_tokens": 1, "start_suffices": True}
     if prop.kind == "category":
         return {
-            "grammar": f"root ::= {_one_of([' null', *(f' {literal(v)}' for v in prop.levels)])}"
+            "grammar": f"root ::= {one_of([' null', *(f' {literal(v)}' for v in prop.levels)])}"
         }
-    if own_unit:
-        return {"grammar": f'root ::= " " digits " " {_one_of(_DURATIONS)}\n{_DIGITS}'}
     sign = '"-"?' if prop.min is None or prop.min < 0 else ""
     # Every natural way to end must be allowed, or the model is forced to write another digit.
     end = r'("}" [ \n]* | ", " "\""?)?'
-    grammar = f'root ::= " null" | " " {sign} digits {end}\n{_DIGITS}'
+    grammar = f'root ::= " null" | " " {sign} digits {end}\n{amounts.DIGITS}'
     return {"grammar": grammar, "stop": ["}", ", "]}
-
-
-def _one_of(texts: Iterable[str]) -> str:
-    return f"({' | '.join(map(literal, texts))})"
 
 
 def _value_schema(prop: Property) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from armchair.memory.records import Property, Reading, Token
 
+from ..units import asks_for_a_year
 from .parsing import NO, YES, parse_value
 
 _NEAR = 0.1  # a number within a tenth of the answer counts as agreeing with it
@@ -57,11 +58,16 @@ def combine(readings: Sequence[Reading], prop: Property) -> Reading:
     return first.but(value=middle, expected=mean if prop.kind == "ordinal" else None, doubt=doubt)
 
 
+def first_missing(parts: Sequence[Reading]) -> Reading | None:
+    """A failed one before any other, so that the cell is asked again."""
+    missing = (part for part in parts if part.value is None)
+    return min(missing, key=lambda part: part.state != "failed", default=None)
+
+
 def counted(signs: Sequence[Reading]) -> Reading:
     """How many are yes. A missing one is no "no", so it leaves the count missing."""
-    missing = [sign for sign in signs if sign.value is None]
-    if missing:
-        return next((sign for sign in missing if sign.state == "failed"), missing[0])
+    if missing := first_missing(signs):
+        return missing
     doubts = [sign.doubt for sign in signs if sign.doubt is not None]
     return Reading(
         state="estimated",
@@ -156,9 +162,7 @@ def _agrees(value: float, answer: float, prop: Property) -> bool:
 def tolerance(answer: float, prop: Property) -> float:
     """How far off a number may be and still count as right: a tenth of it, or of its range."""
     width = math.inf if prop.min is None or prop.max is None else prop.max - prop.min
-    if prop.unit.casefold() == "year" or re.search(
-        r"(what|which) year\b", prop.question.casefold()
-    ):
+    if asks_for_a_year(prop):
         width = min(width, _CENTURY)  # a tenth of 1950 would let any date pass
     return _NEAR * min(abs(answer), width)
 

@@ -7,8 +7,8 @@ from armchair.memory.records import Property, Unmeasurable
 
 from ..backends.gateway import Gateway
 from ..backends.steps import Reply, ask_step
-from ..sources.quantities import asks_for_a_year
 from ..tasks import Once
+from ..units import asks_for_a_year
 
 _PROMPT = Path(__file__).parent / "prompts" / "span.jinja"
 _OLDEST = 200  # a column of "years" with no higher values holds ages, not dates

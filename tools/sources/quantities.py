@@ -4,30 +4,15 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
-from typing import Any
 
 from armchair.memory.records import Property
 
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "bn": 1e9}
-_SCALE = rf"\b({'|'.join(_SCALES)})s?\b"
-_LENGTH = (
-    r"(?:(?:kilo|centi|milli|pico)?met(?:er|re)s?|km|cm|mm|miles?|mi|m|f(?:ee|oo)t|ft|inch(?:es)?)"
-)
-_TIME = r"(?:years?|months?|weeks?|days?|hours?|minutes?|seconds?|(?<=/)[hs])"
-# Only these go to Pint, which would read "1736 in Leeds" as inches and "a" as a year.
-_MEASURE = (
-    rf"(?:(?:sq|square|cubic) {_LENGTH}|{_LENGTH}[23²³]|mph|knots?|{_TIME}|{_LENGTH}"
-    r"|hectares?|ha|acres?|(?:kilo|milli)?grams?|kg|mg|g|lbs?|pounds?|ounces?|oz|tonnes?"
-    r"|lit(?:er|re)s?|gallons?|(?:°|degrees? )(?:celsius|fahrenheit|c|f)|kelvins?|k"
-    r"|(?:kilo)?watts?)"
-)
-_MONEY = {"$": r"\$|\bdollars?\b|\busd\b", "€": r"€|\beuros?\b|\beur\b", "£": r"£|\bgbp\b|sterling"}
-_PER = r"(?:/|\bper )(1,?000(?:,?000)?|10,?000|100,?000|100|thousand|million)\b"
+from ..units import SCALES, Unit, asks_for_a_year, converted, scale_in, unit_of
+
 _NUMBER = re.compile(
     r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}\N{EN DASH}])?(?P<currency>[$€£])?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?![.,]?\d|st\b|nd\b|rd\b|th\b|s\b)"
-    rf"(?: ?(?P<scale>(?i:{'|'.join(_SCALES)}))\b)?"
+    rf"(?: ?(?P<scale>(?i:{'|'.join(SCALES)}))\b)?"
 )
 _TO = r"\s?[-\N{EN DASH}]\s?"
 _YEAR = r"(?<![\d,.])(?:1[5-9]|20)\d\d(?![\d,]\d|\d)"
@@ -41,12 +26,6 @@ _PAST = re.compile(r"(?i)\b(?:was|were|did|had)\b")
 _CLAUSE_END = re.compile(
     r";|, (?:and|but|up|down|while|compared|against)\b| (?:and|but|while) (?=\D)"
 )
-
-
-@dataclass(frozen=True)
-class Unit:
-    kind: str  # "physical", "%", "per", a currency sign, or "" for a plain count
-    detail: str = ""  # a physical unit's name, or the number after "per"
 
 
 @dataclass(frozen=True)
@@ -102,34 +81,6 @@ def stated_years(text: str) -> set[str]:
     return years_in(_BASE_YEAR.sub(" ", text))
 
 
-def scale_in(unit: str) -> float:
-    """1e9 for "USD billions", and 1 for "per million people"."""
-    unit = re.sub(r"^(?:x ?)?['\u2019]?1?,?000s?$", "thousand", unit.casefold())
-    found = re.search(_SCALE, re.split(r"/|\bper\b", unit)[0])
-    return _SCALES[found[1]] if found else 1
-
-
-def unit_of(text: str) -> Unit:
-    """The unit that a text starts with."""
-    text = re.split(r"[(;]|, ", text.casefold().replace("sq.", "sq").strip())[0]
-    text = re.sub(rf"^{_SCALE}( of)? ?", "", text)
-    if re.match(r"%|per ?cent", text):
-        return Unit("%")
-    rate = re.match(
-        rf"(?P<above>{_MEASURE}|[a-z ]{{0,20}}?) ?(?:/|\bper )(?P<below>{_MEASURE})(?!\w)", text
-    )
-    if rate and re.fullmatch(_MEASURE, rate["above"]):
-        return Unit("physical", f"{rate['above']}/{rate['below']}")
-    if rate and not re.fullmatch(_TIME, rate["below"]):  # people per square mile
-        return Unit("physical", f"1/{rate['below']}")
-    if physical := re.match(rf"{_MEASURE}(?![\w/])", text):
-        return Unit("physical", physical[0])
-    if per := re.match(rf"[^\d]{{0,40}}?{_PER}", text):
-        return Unit("per", str(_SCALES.get(per[1]) or float(per[1].replace(",", ""))))
-    lead = " ".join(text.split()[:4])
-    return Unit(next((sign for sign, words in _MONEY.items() if re.search(words, lead)), ""))
-
-
 def in_unit_of(prop: Property, value: float, unit: Unit, context: str) -> float | None:
     """The value converted, or None if the two units cannot be reconciled."""
     wanted = unit_of(prop.unit)
@@ -141,20 +92,8 @@ def in_unit_of(prop: Property, value: float, unit: Unit, context: str) -> float 
             or bool(re.search(r"(?i)\b(?:age[ds]?|life expectancy)\b", context))
         )
         unit = wanted if aged else next((each for each in stated if each.kind), unit)
-    if unit.kind != wanted.kind:
-        return None
-    if unit.kind == "per":
-        value *= float(wanted.detail) / float(unit.detail)
-    if unit.kind == "physical" and unit != wanted:
-        import pint
-
-        try:
-            value = (
-                _registry().Quantity(value, _pint(unit.detail)).to(_pint(wanted.detail)).magnitude
-            )
-        except pint.PintError:
-            return None
-    return float(f"{value / scale_in(prop.unit):.12g}")
+    same = converted(value, unit, wanted)
+    return None if same is None else float(f"{same / scale_in(prop.unit):.12g}")
 
 
 def is_for_another_year(mention: Mention, prop: Property) -> bool:
@@ -172,22 +111,3 @@ def is_about_today(prop: Property) -> bool:
 def is_recent(years: Collection[str]) -> bool:
     """Whether a figure for them can answer a question about today. A forecast cannot."""
     return not years or 0 <= date.today().year - max(map(int, years)) <= RECENT
-
-
-def asks_for_a_year(prop: Property) -> bool:
-    return prop.unit.casefold() == "year" or bool(
-        re.search(r"(?i)\b(what|which) year", prop.question)
-    )
-
-
-def _pint(name: str) -> str:
-    if degrees := re.fullmatch(r"(?:°|degrees? )([cf])\w*", name):
-        return f"deg{degrees[1].upper()}"
-    return "kelvin" if name == "k" else re.sub(r"(?<=[a-z])([23])\b", r"**\1", name)
-
-
-@cache
-def _registry() -> Any:
-    import pint
-
-    return pint.UnitRegistry()
