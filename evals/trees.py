@@ -6,7 +6,12 @@ import pandas as pd
 
 from armchair.agent.trees.growing import grow, prepare
 from armchair.agent.trees.picture import Picture, Tree
-from armchair.agent.trees.proposing import list_features, propose_features, screen
+from armchair.agent.trees.proposing import (
+    LISTS_AT_THE_ROOT,
+    list_features,
+    propose_features,
+    screen,
+)
 from armchair.agent.trees.rows import tree_records
 from armchair.agent.trees.shape import ROOT, Shape
 from armchair.agent.workbench import Workbench
@@ -24,7 +29,7 @@ from armchair.tools.stats.splits import skill, typical
 from .scratch import ScratchStore
 from .truth import Truth
 
-_LIST_LENGTH = 8
+_LIST_LENGTH = LISTS_AT_THE_ROOT[1]
 _FURTHER_TURNS = [range(first, first + 4) for first in (100, 104, 108)]  # lists, asked together
 
 

@@ -132,6 +132,7 @@ def _read(text: str, population: Population) -> Property | None:
         question = asked[1]
         if " this " not in question:
             this = f"this {population.singular}"
+            question = re.sub("^Do they", "Does it", re.sub("^Are they", "Is it", question))
             question = re.sub(rf"\b(it|the {noun})\b", lambda _: this, question, count=1)
         name = " ".join(_gist(question, population).split()[:6])
         draft = Draft(name=name, question=question, unit=asked[2])

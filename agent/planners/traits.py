@@ -23,6 +23,8 @@ _UNCLEAR = re.compile(
     r"|same|similar)\b"
 )
 _NO_UNIT = {"type", "category", "kind", "text", "name", "description", "list", "date"}
+# Some word of a longer unit is a plural or a measure. In "diet (primary food)" none is.
+_MEASURES = re.compile(r"(?i)s\b|[^a-z ]|\b(\w\w?\w?|feet|people|number|count|index|scale|score)\b")
 _TOPICS = tomllib.loads((PROMPTS / "topics_by_realm.toml").read_text(encoding="utf-8"))
 _EXAMPLES = (PROMPTS / "facts.jinja").read_text(encoding="utf-8")
 
@@ -39,6 +41,8 @@ def parse_statistic(text: str) -> PlannedColumn | None:
     """Of "height (metres)" or "was deposed (yes/no)". None if it is no quantity."""
     match = _WITH_UNIT.fullmatch(text)
     if match is None or match[2].casefold() in _NO_UNIT or not 1 <= len(words(match[1])) <= 8:
+        return None
+    if " " in match[2] and not _MEASURES.search(match[2]):
         return None
     name = " ".join(word.lower() if word[1:].islower() else word for word in match[1].split())
     return PlannedColumn(

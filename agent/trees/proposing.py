@@ -1,8 +1,10 @@
 """New features for a leaf: what the planner is shown, and which of its proposals are kept."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from armchair.memory.records import Entity, Node, Property, Trial
 from armchair.tools.tasks import map_limited
@@ -10,17 +12,17 @@ from armchair.tools.tasks import map_limited
 from ..planners.features import SHOWN, FeaturePlanner, Sides
 from .shape import Shape
 
-_PER_LIST = 3
-_LISTS = 2
-_LISTS_AT_THE_ROOT = 4  # its features are whole columns, which every later split can use
+# How many lists, and how long. The root's features are whole columns, which every split can use.
+_LISTS_AT_A_LEAF, LISTS_AT_THE_ROOT = (2, 3), (4, 8)
+_BAR = re.compile(r"(?:(?<=than )|(?<=over )|(?<=above )|(?<=exceeding ))\d[\d,.]*")
 
 
 async def propose_features(
     planner: FeaturePlanner, shape: Shape, leaf: Node, known: Sequence[str]
 ) -> list[Property]:
-    lists = _LISTS if leaf.parent else _LISTS_AT_THE_ROOT
+    lists, length = _LISTS_AT_A_LEAF if leaf.parent else LISTS_AT_THE_ROOT
     turns = range(leaf.rounds * lists, (leaf.rounds + 1) * lists)
-    return await list_features(planner, shape, leaf, known, turns, _PER_LIST)
+    return await list_features(planner, shape, leaf, known, turns, length)
 
 
 async def list_features(
@@ -39,7 +41,12 @@ async def list_features(
         return await planner.propose(sides, known, turn, length)
 
     lists = await map_limited(one_list, turns, len(turns))
-    new = {prop.question: prop for each in lists for prop in each if prop.question not in known}
+    new = dict[str, Property]()
+    for prop in chain(*lists):
+        if prop.question not in known:  # a chance of "over 100 kg" ranks as one of "over 500 kg"
+            new.setdefault(
+                _BAR.sub("", prop.question) if prop.kind == "binary" else prop.question, prop
+            )
     return list(new.values())
 
 

@@ -240,13 +240,11 @@ def _embedded(
 def _against_the_server(
     server: str | Path, model: str, columns: dict[str, Any]
 ) -> Iterator[Measured]:
-    slots: Sequence[int] = embedded.SERVER_SLOTS
     for name, ours in columns.items():
         seconds, best = min(
             (wait_for(embedded.time_server(server, model, ours["requests"], each)), each)
-            for each in slots
+            for each in embedded.SERVER_SLOTS
         )
-        slots = [best]  # the first column finds its best batching
         yield Measured(
             name=f"{embedded.KINDS[name]}, against llama-server",
             value=seconds / ours["seconds"],

@@ -28,7 +28,7 @@ from .processes import PEERS, peer_result
 
 KINDS = {"is_radioactive": "yes/no", "heaviness": "ratings", "density": "numbers"}
 SERVER_SLOTS = (1, 4, 16)
-_QUESTION = "Why are some countries richer than others?"
+_README_COMMAND = {"question": "Do horror writers have worse childhoods?", "hypotheses": 10}
 _VECTOR_INSTRUCTIONS = ("AVX512VNNI", "AVX512F", "AVX2", "ASIMDDP", "ASIMD")
 
 
@@ -61,7 +61,7 @@ def time_first_finding(python: str | Path, folder: Path, model: str) -> dict[str
     """`seconds` from the start of the process, the finding's `grade`, and `peak_gb`."""
     folder.mkdir()
     started = time.time()
-    result = _run(python, folder, model=model, question=_QUESTION)
+    result = _run(python, folder, model=model, **_README_COMMAND)
     return result | {"seconds": result["at"] - started}
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from .slices import LETTERS, natural_slices
 
 _PROMPTS = Path(__file__).parent / "prompts"
 _NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
-_NEW_PER_SLICE = 6
+_NEW_PER_SLICE = 5
 _FEWEST_SLICES_AT_ONCE, _MOST_SLICES_AT_ONCE = 4, 24
 _FEWEST_NEW = 2
 _MOST_PASSES = 20  # but one for a rare group: asked for more, a model repeats or invents
@@ -165,20 +166,16 @@ class Drawing:
         return [tidy(name) for name in reply.names if spelling(name) and len(name) <= _LONGEST_NAME]
 
     async def _vetted(self, names: list[str]) -> list[str]:
-        kept, gates = names, self.estimator.gates
+        kept, gates, width = names, self.estimator.gates, self.estimator.gateway.concurrency
+        if self.group:  # first, as most that fail do so here
+            ask = partial(self.estimator.read, prop=self.group.prop, template=None, purpose="check")
+            answers = await map_limited(partial(ask, hint=""), kept, width)
+            kept = [name for name, answer in zip(kept, answers, strict=True) if answer.value]
         if gates.needs_recognition:
-            heard = await map_limited(gates.recognition, names, self.estimator.gateway.concurrency)
-            kept = [n for n, h in zip(names, heard, strict=True) if (h.expected or 0) > _FAMILIAR]
+            heard = await map_limited(gates.recognition, kept, width)
+            kept = [n for n, h in zip(kept, heard, strict=True) if (h.expected or 0) > _FAMILIAR]
         chances = await self._check("member", kept)
         kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > _REAL]
-        if self.group:
-            prop = self.group.prop
-            answers = await map_limited(
-                lambda name: self.estimator.read(name, prop, None, "check", hint=""),
-                kept,
-                self.estimator.gateway.concurrency,
-            )
-            kept = [name for name, answer in zip(kept, answers, strict=True) if answer.value]
         self._rejected += [name for name in names if name not in kept]
         return kept
 

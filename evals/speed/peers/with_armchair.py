@@ -45,7 +45,7 @@ if __name__ == "__main__":
         finish(columns={name: column(job, name) for name in job["columns"]})
     armchair.run(
         job["question"],
-        hypotheses=3,
+        hypotheses=job["hypotheses"],
         model=job["model"],
         run="run",
         on_finding=lambda finding, *_: finish(at=time.time(), grade=finding.grade),
