@@ -91,7 +91,7 @@ def speed(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="table, run, cluster, pages, scale, embedded or first-finding. "
+            help="table, run, cluster, pages, scale, embedded, first-finding, commands or stored. "
             "[default: table and run]",
         ),
     ] = None,

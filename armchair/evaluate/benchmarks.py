@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -14,7 +16,7 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from armchair.evals.speed import embedded, jobs
+from armchair.evals.speed import commands, embedded, jobs
 from armchair.evals.speed.long_run import write_long_run
 from armchair.evals.speed.processes import PEERS, dask_cluster, endpoint_process, peer_result
 from armchair.memory.records import InputError, Record
@@ -25,7 +27,17 @@ from .. import studies, tables
 from ..blocking import wait_for
 from ..view.server import serve
 
-PARTS = ("table", "run", "cluster", "pages", "scale", "embedded", "first-finding")
+PARTS = (
+    "table",
+    "run",
+    "cluster",
+    "pages",
+    "scale",
+    "embedded",
+    "first-finding",
+    "commands",
+    "stored",
+)
 _SLOTS, _LATENCY = 64, 0.2
 _WORKER_SLOTS = 4
 _PAGE_LOADS = 7
@@ -64,6 +76,12 @@ def speed(
         "scale": lambda folder: _scale(folder, cells * 100),
         "embedded": lambda folder: _embedded(folder, cells // len(embedded.KINDS), peers, model),
         "first-finding": lambda folder: _first_finding(folder, peers, model),
+        "commands": lambda folder: _commands(
+            folder, partial(commands.with_a_model, model=model), [30, cells // 50], "rows"
+        ),
+        "stored": lambda folder: _commands(
+            folder, commands.on_a_stored_run, [20, cells // 5], "findings"
+        ),
     }
     results: list[Measured] = []
     for part in parts or PARTS[:2]:
@@ -253,14 +271,27 @@ def _against_the_server(
 
 
 def _first_finding(folder: Path, peers: dict[str, str | Path], model: str) -> Iterator[Measured]:
-    seconds = []
-    for name, python in _pythons(peers).items():
-        result = embedded.time_first_finding(python, folder / name, model)
-        seconds.append(result["seconds"])
-        yield Measured(
-            name=f"seconds to the first finding, {name}",
-            value=result["seconds"],
-            note=f"{result['grade']}; {result['peak_gb']:.1f} GB at most; {embedded.machine()}",
-        )
-    if len(seconds) > 1:
-        yield Measured(name="times sooner than the release", value=seconds[1] / seconds[0])
+    for about in embedded.README_COMMANDS:
+        seconds = []
+        for name, python in _pythons(peers).items():
+            result = embedded.time_first_finding(python, folder / f"{about} {name}", model, about)
+            seconds.append(result["seconds"])
+            yield Measured(
+                name=f"{about}, seconds to the first finding, {name}",
+                value=result["seconds"],
+                note=f"{result['grade']}; {result['peak_gb']:.1f} GB at most; {embedded.machine()}",
+            )
+        if len(seconds) > 1:
+            ratio = seconds[1] / seconds[0]
+            yield Measured(name=f"{about}, times sooner than the release", value=ratio)
+
+
+def _commands(
+    folder: Path, prepare: Callable[[Path, int], list[commands.Usage]], sizes: list[int], of: str
+) -> Iterator[Measured]:
+    """Each interface has its own folder, so that neither finds the other's calls paid for."""
+    for size, interface in product(sorted(set(sizes)), ("command line", "Python")):
+        (own := folder / f"{size} {interface}").mkdir()
+        for usage in prepare(own, size):
+            name = f"seconds for {usage.command}, {size:,} {of}, {interface}"
+            yield Measured(name=name, value=usage.seconds(interface, own))

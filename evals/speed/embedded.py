@@ -28,7 +28,10 @@ from .processes import PEERS, peer_result
 
 KINDS = {"is_radioactive": "yes/no", "heaviness": "ratings", "density": "numbers"}
 SERVER_SLOTS = (1, 4, 16)
-_README_COMMAND = {"question": "Do horror writers have worse childhoods?", "hypotheses": 10}
+README_COMMANDS = {
+    "countries": {"question": "Why are some countries richer than others?", "hypotheses": 3},
+    "writers": {"question": "Do horror writers have worse childhoods?", "hypotheses": 10},
+}  # that of 0.1.0, and today's
 _VECTOR_INSTRUCTIONS = ("AVX512VNNI", "AVX512F", "AVX2", "ASIMDDP", "ASIMD")
 
 
@@ -57,11 +60,11 @@ def time_columns(python: str | Path, folder: Path, model: str, truth: Truth) -> 
     return _run(python, folder, model=model, names=truth.entities, columns=list(KINDS))
 
 
-def time_first_finding(python: str | Path, folder: Path, model: str) -> dict[str, Any]:
+def time_first_finding(python: str | Path, folder: Path, model: str, about: str) -> dict[str, Any]:
     """`seconds` from the start of the process, the finding's `grade`, and `peak_gb`."""
     folder.mkdir()
     started = time.time()
-    result = _run(python, folder, model=model, **_README_COMMAND)
+    result = _run(python, folder, model=model, **README_COMMANDS[about])
     return result | {"seconds": result["at"] - started}
 
 

@@ -24,6 +24,10 @@ _SECONDS_TO_START = 120
 
 def peer_result(name: str, command: Sequence[object], folder: Path) -> Any:
     """The JSON on the last line that the command prints."""
+    return json.loads(output_of(name, command, folder).splitlines()[-1])
+
+
+def output_of(name: str, command: Sequence[object], folder: Path) -> str:
     program, *arguments = map(str, command)
     # Not resolved: a virtual environment's Python is a link, and must be run as that link.
     found = shutil.which(program)
@@ -34,7 +38,7 @@ def peer_result(name: str, command: Sequence[object], folder: Path) -> Any:
     )
     if done.returncode:
         raise InputError(f"{name} failed: {done.stderr.strip()[-300:]}")
-    return json.loads(done.stdout.splitlines()[-1])
+    return done.stdout
 
 
 @contextmanager

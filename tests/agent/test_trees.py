@@ -68,6 +68,25 @@ def test_a_split_can_use_a_feature_that_was_proposed_in_another_branch(serve):
     assert [branch.question for branch in tree.root.branches] == [QUESTIONS["spots"]] * 2
 
 
+def test_a_long_list_is_rid_of_what_is_no_quantity_and_of_one_question_at_two_bars(serve):
+    listed = [
+        "Do they fly?",
+        "diet (primary food)",
+        "spot count (spots per side)",
+        "Does it have more than 10 spots?",
+        "Does it have more than 40 spots?",
+    ]
+
+    def script(body):
+        return {"features": listed} if purpose_of(body) == "features" else forest.script(body)
+
+    assert {trial.question for trial in grown(serve(script), splits=1).tree.root.trials} == {
+        "Does this beast fly?",
+        "What is the spot count of this beast?",
+        "Does this beast have more than 10 spots?",
+    }
+
+
 def test_noise_is_seldom_cut_and_then_moves_a_prediction_little():
     rng, passed, steps = np.random.default_rng(0), 0, []
     for _ in range(40):

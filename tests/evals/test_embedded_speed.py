@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from armchair import evaluate
+from armchair.evals.speed import commands
 from armchair.evals.speed.embedded import time_server
 
 
@@ -18,3 +19,14 @@ def test_the_embedded_benchmark_times_each_kind_of_column():
 async def test_llama_server_takes_the_same_requests():
     asked = {"prompt": "Is it wet?", "grammar": 'root ::= "Yes" | "No"', "max_tokens": 1}
     assert await time_server("llama-server", "local/135m", [asked], slots=1) > 0
+
+
+def test_both_interfaces_are_timed_on_the_same_work(tmp_path):
+    tables = []
+    for interface in ("command line", "Python"):
+        (folder := tmp_path / interface).mkdir()
+        table = commands.with_a_model(folder, 2, "local/135m")[0]
+        assert table.seconds(interface, folder) > 0
+        tables.append((folder / "out.csv").read_text())
+    assert tables[0] == tables[1]
+    assert tables[0].startswith("entity,fertility,landlocked,literacy,climate")

@@ -39,6 +39,11 @@ def column(job: dict[str, Any], name: str) -> dict[str, Any]:
     }
 
 
+def found(finding: Any, *_: object) -> None:
+    if finding.grade != "unmeasurable":  # that one was never tested
+        finish(at=time.time(), grade=finding.grade)
+
+
 if __name__ == "__main__":
     job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
     if "question" not in job:
@@ -48,6 +53,6 @@ if __name__ == "__main__":
         hypotheses=job["hypotheses"],
         model=job["model"],
         run="run",
-        on_finding=lambda finding, *_: finish(at=time.time(), grade=finding.grade),
+        on_finding=found,
     )
-    sys.exit("The run ended with no finding.")
+    finish(at=time.time(), grade="none by the end of the run")

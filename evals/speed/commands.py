@@ -1,0 +1,88 @@
+"""Each command as a whole process, through the command line and through Python."""
+
+import shlex
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from statsmodels.datasets import fertility
+
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import Cell, Entity, Property
+
+from .long_run import write_long_run
+from .processes import output_of
+
+_ASKED = [
+    ("landlocked", "binary", "", "Is this country landlocked?", None, None),
+    ("literacy", "number", "%", "What percentage of this country's adults can read?", 0, 100),
+    ("climate", "ordinal", "", "How hot is this country, from 1 (cold) to 5 (hot)?", 1, 5),
+]
+_QUESTION = "Why do some rivers become famous?"
+_SURVEY = "Which personalities enjoy which pastimes?"
+
+
+@dataclass(frozen=True)
+class Usage:
+    arguments: str  # after `armchair`
+    python: str  # the same, after `armchair.`
+
+    @property
+    def command(self) -> str:
+        return self.arguments.split()[0]
+
+    def seconds(self, interface: str, folder: Path) -> float:
+        ways = {
+            "command line": ["-m", "armchair", *shlex.split(self.arguments)],
+            "Python": ["-c", f"import armchair; armchair.{self.python}"],
+        }
+        started = time.perf_counter()
+        output_of(self.command, [sys.executable, *ways[interface]], folder)
+        return time.perf_counter() - started
+
+
+def with_a_model(folder: Path, rows: int, model: str) -> list[Usage]:
+    """On countries, which nothing is tuned on. A search gets a hypothesis for each 20 rows."""
+    table = fertility.load_pandas().data.set_index("Country Name")["2010"].dropna()
+    table = table.sample(min(rows, len(table)), random_state=0).rename("fertility")
+    table.to_csv(folder / "data.csv", index_label="entity")
+    heads = ["name", "kind", "unit", "question", "min", "max"]
+    pd.DataFrame(_ASKED, columns=heads).to_csv(folder / "ask.csv", index=False)
+    data, asked = {"data": "data.csv"}, {"properties": "ask.csv"}
+    search = {"hypotheses": max(rows // 20, 1)}
+
+    def usage(command: str, *positional: str, **options: object) -> Usage:
+        options |= {"run": command, "model": model}
+        flags = (f"--{name} {shlex.quote(str(value))}" for name, value in options.items())
+        arguments = " ".join([command, shlex.join(positional), *flags])
+        return Usage(arguments, f"{command}(*{positional!r}, **{options!r})")
+
+    return [
+        usage("table", **data, **asked, output="out.csv"),
+        usage("test", **data, **asked, exposure="literacy", outcome="fertility"),
+        usage("tree", **data, target="fertility"),
+        Usage("predict tree Nauru Tuvalu Palau", "predict('tree', ['Nauru', 'Tuvalu', 'Palau'])"),
+        usage("run", _QUESTION, **search),
+        Usage("resume run", "resume('run')"),
+        usage("survey", _SURVEY, **search),
+    ]
+
+
+def on_a_stored_run(folder: Path, findings: int) -> list[Usage]:
+    write_long_run(folder / "run", findings)
+    with RunFolder(folder / "run").own() as store:
+        cell = store.all(Cell, origin="model", property_id=store.all(Property)[0].id)[0]
+        where = store.get(Entity, cell.entity_id).name, store.get(Property, cell.property_id).id
+    return [
+        Usage("status run", "open('run').status"),
+        Usage("findings run", "open('run').findings"),
+        Usage("digest run", "open('run').digest"),
+        Usage("steer run note Shorter", "open('run').steer('note', text='Shorter')"),
+        Usage(
+            f"correct run {shlex.join(where)} unknown --reason timing",
+            f"open('run').correct(*{where!r}, 'unknown', 'timing')",
+        ),
+        Usage("export run", "open('run').export()"),
+    ]
