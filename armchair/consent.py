@@ -51,7 +51,14 @@ def stored_settings(folder: Path, info: RunInfo, options: Options, reporter: Rep
     }
     why = f"Nothing shows that you started {folder} on this machine"
     if info.command == "table" and not _is_signed(folder, "arguments", info.arguments):
-        flags = _flags((info.arguments | unseen | {"run": folder}).items())
+        # `table` takes no stored setting, so without these it would turn to the default model.
+        chosen = {
+            name: value
+            for name, value in settings
+            if value != Settings.model_fields[name].default
+            and (name not in _DEFAULT_CAPS or options.get(name) is not None)
+        }
+        flags = _flags((info.arguments | chosen | unseen | {"run": folder}).items())
         raise InputError(
             f"{why}, so the files that it names are neither read nor written. If you accept them, "
             f"run: armchair table {flags}"

@@ -96,7 +96,7 @@ def test_a_tables_stored_files_are_shown_as_a_command_that_works(serve, become, 
     code, _, said = cli("resume", "r", "--base-url", endpoint.url)
     assert (code, Path("o.csv").exists()) == (2, False)
     assert cli(*shlex.split(said.partition("run: armchair ")[2]))[0] == 0
-    assert Path("o.csv").read_text().count("6") == 2
+    assert Path("o.csv").read_text().count("6") == len(endpoint.requests) == 2
 
 
 def test_a_link_in_a_run_is_never_written_through(serve):
