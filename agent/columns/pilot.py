@@ -42,6 +42,8 @@ async def pilot(
     if prop.kind == "binary" and group:
         await subjects.enrich(population, prop, group)
     is_proposed_trait = prop.kind == "binary" and not asked
+    if is_proposed_trait and not _differing(answers) and len(answers) >= _PILOT_SIZE:
+        raise Objection("The answer is the same for all of them.")  # and there are more to try
     enough = FEWEST_IN_GROUP if is_proposed_trait else FEWEST_IN_GROUP // 2
     if _differing(answers) < enough and not prop.is_survey_question:
         # A few alike may be chance, so only the whole exploration part can show it.

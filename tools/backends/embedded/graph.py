@@ -5,8 +5,8 @@ the pass. Rows attend in tiles: a tile names its rows, the slots that any of the
 mask that says which sees which. So a row costs what its own text costs, whatever else is in the
 pass.
 
-Only the `deep` rows go through the top layers. The others keep the state that they had below, and
-leave just the keys and values that follow from it.
+The `lower` layers are one graph, and the `top` ones another. Only the `deep` rows go through the
+top. The others keep the state that they had below, and leave the keys and values that it gives.
 """
 
 from itertools import count
@@ -77,6 +77,11 @@ class _Transformer:
         self._zero = np.uint8(steps + 1)
         self._rotation = self.add("Identity", hadamard())
 
+    def tiled(self) -> "_Transformer":
+        self.add("SplitToSequence", "seen_slots", "tile_widths", to_name="tile_slots")
+        self.add("SplitToSequence", "masks", "tile_areas", to_name="tile_masks")
+        return self
+
     def norm(self, rows: str, name: str) -> str:
         gain = self._stored(name)
         return self.add("SimplifiedLayerNormalization", rows, gain, epsilon=self._shape.epsilon)
@@ -115,16 +120,14 @@ class _Transformer:
         for kind, new in (("keys", keys), ("values", values)):
             new = add("Reshape", new, [-1, shape.kv_heads, shape.head_width])
             add("ScatterND", f"{kind}{layer}", "places", new, to_name=f"new_{kind}{layer}")
-        level = "lower" if layer < shape.lower_layers else "top"
-        if level == "top":
+        if layer in shape.top:
             queries = add("Gather", add("Reshape", queries, [-1, shape.width]), "deep")
         by_key = [shape.kv_heads, -1, shape.group * shape.head_width]
         queries = add("Reshape", queries, [-1, shape.kv_heads, by_key[2]])
         queries = add("Transpose", queries, perm=[1, 0, 2])
         queries = add("Reshape", queries, [shape.kv_heads, -1, shape.head_width])
-        queries = add("SplitToSequence", queries, f"{level}_rows", axis=1)
-        each_tile = queries, f"{level}_tile_slots", f"{level}_tile_masks"
-        tiles = add("SequenceMap", *each_tile, body=self._tile(layer))
+        queries = add("SplitToSequence", queries, "tile_rows", axis=1)
+        tiles = add("SequenceMap", queries, "tile_slots", "tile_masks", body=self._tile(layer))
         seen = add("Reshape", add("ConcatFromSequence", tiles, axis=1), by_key)
         return add("Reshape", add("Transpose", seen, perm=[1, 0, 2]), [-1, shape.width])
 
@@ -173,35 +176,42 @@ class _Transformer:
         return self.add.stored(self._folder / f"{name}.npy")
 
 
-def pool_names(shape: Shape) -> list[str]:
-    return [f"{kind}{layer}" for layer in range(shape.layers) for kind in ("keys", "values")]
+def pool_names(layers: range) -> list[str]:
+    return [f"{kind}{layer}" for layer in layers for kind in ("keys", "values")]
 
 
-def body(folder: Path, steps: int) -> bytes:
-    """From embeddings to the `final` and `hidden` states of the deep rows that are `read`."""
-    shape, model = Shape.of(folder), _Transformer(folder, steps)
-    add, rows, pools = model.add, "rows", pool_names(shape)
-    floats, indices = ["rows", "cos", "sin", *pools], ["order", "places", "deep", "read"]
-    for level in ("lower", "top"):
-        add("SplitToSequence", f"{level}_slots", f"{level}_widths", to_name=f"{level}_tile_slots")
-        add("SplitToSequence", f"{level}_masks", f"{level}_areas", to_name=f"{level}_tile_masks")
-        floats.append(f"{level}_masks")
-        indices += [f"{level}_{name}" for name in ("rows", "widths", "areas", "slots")]
-    for layer in range(shape.lower_layers):
+def lower(folder: Path, steps: int) -> bytes:
+    """From the embeddings in `rows` to their `states`."""
+    shape, model = Shape.of(folder), _Transformer(folder, steps).tiled()
+    rows = "rows"
+    for layer in shape.lower:
         rows = model.updated(rows, model.attention(rows, layer), layer)
+    model.add("Identity", rows, to_name="states")
+    return _finished(model.add, shape.lower, [], ["states"])
+
+
+def top(folder: Path, steps: int) -> bytes:
+    """From the states in `rows` to the `final` and `hidden` ones of the deep rows in `read`."""
+    shape, model = Shape.of(folder), _Transformer(folder, steps).tiled()
+    add, rows = model.add, "rows"
     deep = add("Gather", rows, "deep")
-    for layer in range(shape.lower_layers, shape.layers):
-        seen = model.attention(rows, layer)
-        if layer == shape.layers - 1:  # the other rows have left their keys and values
-            final = model.updated(add("Gather", deep, "read"), add("Gather", seen, "read"), layer)
-            add("Identity", model.norm(final, "norm"), to_name="final")
-        else:
-            deep = model.updated(deep, seen, layer)
-            rows = add("ScatterND", rows, add("Unsqueeze", "deep", [1]), deep)
-        if layer == shape.lower_layers:
+    for layer in shape.top[:-1]:
+        deep = model.updated(deep, model.attention(rows, layer), layer)
+        rows = add("ScatterND", rows, add("Unsqueeze", "deep", [1]), deep)
+        if layer == shape.top[0]:
             add("Gather", deep, "read", to_name="hidden")
-    inputs = [_tensor(name, _FLOAT) for name in floats] + [_tensor(n, _INDEX) for n in indices]
-    return add.model(inputs, ["final", "hidden", *(f"new_{name}" for name in pools)])
+    seen = model.attention(rows, last := shape.top[-1])  # the others only leave keys and values
+    final = model.updated(add("Gather", deep, "read"), add("Gather", seen, "read"), last)
+    add("Identity", model.norm(final, "norm"), to_name="final")
+    return _finished(add, shape.top, ["deep", "read"], ["final", "hidden"])
+
+
+def _finished(add: Builder, layers: range, indices: list[str], outputs: list[str]) -> bytes:
+    pools = pool_names(layers)
+    indices = [*indices, "order", "places", "seen_slots", "tile_rows", "tile_widths", "tile_areas"]
+    inputs = [_tensor(name, _FLOAT) for name in ("rows", "cos", "sin", "masks", *pools)]
+    inputs += [_tensor(name, _INDEX) for name in indices]
+    return add.model(inputs, [*outputs, *(f"new_{name}" for name in pools)])
 
 
 def head(folder: Path, steps: int) -> bytes:

@@ -57,9 +57,13 @@ class Shape:
         return len(self.rotary)
 
     @property
-    def lower_layers(self) -> int:
-        """Above these, a skimmed token does no more work. Fewer make the answers lean."""
-        return self.layers * 2 // 3
+    def lower(self) -> range:
+        """The layers that a skimmed token goes through. With fewer, the answers begin to lean."""
+        return range(self.layers * 2 // 3)
+
+    @property
+    def top(self) -> range:
+        return range(len(self.lower), self.layers)
 
     @property
     def head_width(self) -> int:

@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -50,9 +51,8 @@ class Network:
         self._steps = 63 if self._saturates() else 127
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._widened: LRUCache[bytes, np.ndarray] = LRUCache(8 * _FEW_TOKENS, getsizeof=len)
-        self._body = self._session(graph.body(folder, self._steps))
 
-        names = graph.pool_names(shape)
+        names = graph.pool_names(range(shape.layers))
         slot_bytes = len(names) * shape.kv_heads * shape.head_width * 4
         self.slots = int(np.clip(_POOL_BYTES // slot_bytes, _FEWEST_SLOTS, _MOST_SLOTS))
         self._spare = self.slots  # the slot of a row that only keeps a pass from being empty
@@ -62,6 +62,12 @@ class Network:
             len(names), shape.kv_heads, self._spare + 1, -1
         )
         self._pools = dict(zip(names, map(_value, pools), strict=True))
+
+        with ThreadPoolExecutor() as beside:  # a session packs its weights on one core
+            lower = beside.submit(self._session, graph.lower(folder, self._steps))
+            self._top = self._session(graph.top(folder, self._steps))
+            pools[:, :, : self.slots // 2] = 0  # claiming these pages would slow the first passes
+            self._lower = lower.result()
 
     def forward(
         self, stretches: Sequence[Stretch], read: Sequence[int]
@@ -76,28 +82,35 @@ class Network:
         positions = np.concatenate([_positions(each) for each in stretches])
         half = shape.head_width // 2
         angles = positions[:, None] * shape.theta ** (-np.arange(half) / half)
-        inputs = {
-            "rows": self._embeddings[np.maximum(tokens, ~tokens)].astype(np.float32),
+        where = {
             "cos": np.cos(angles).astype(np.float32),
             "sin": np.sin(angles).astype(np.float32),
             "order": np.arange(len(tokens))[None],
             "places": np.stack(np.broadcast_arrays(np.arange(shape.kv_heads), slots[:, None]), -1),
-            "deep": deep,
-            "read": np.searchsorted(deep, read or [0]),
         }
-        inputs |= self._tiles("lower", stretches)
-        inputs |= self._tiles("top", [part for each in stretches for part in each.unskimmed()])
-        binding = self._body.io_binding()
+        rows = self._embeddings[np.maximum(tokens, ~tokens)].astype(np.float32)
+        (rows,) = self._run(self._lower, where | self._tiles(stretches) | {"rows": rows})
+        tiles = self._tiles([part for each in stretches for part in each.unskimmed()])
+        chosen = {"rows": rows, "deep": deep, "read": np.searchsorted(deep, read or [0])}
+        final, hidden = self._run(self._top, where | tiles | chosen)
+        return final, hidden
+
+    def _run(
+        self, session: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]
+    ) -> list[np.ndarray]:
+        binding, results = session.io_binding(), 0
         for name, array in inputs.items():
             binding.bind_cpu_input(name, array)
-        binding.bind_output("final")
-        binding.bind_output("hidden")
-        for name, pool in self._pools.items():  # the same memory, so nothing is copied
-            binding.bind_ortvalue_input(name, pool)
-            binding.bind_ortvalue_output(f"new_{name}", pool)
-        self._body.run_with_iobinding(binding)
-        final, hidden = (value.numpy().copy() for value in binding.get_outputs()[:2])
-        return final, hidden
+        for output in session.get_outputs():
+            if (name := output.name.removeprefix("new_")) in self._pools:
+                # The same memory, so nothing is copied.
+                binding.bind_ortvalue_input(name, self._pools[name])
+                binding.bind_ortvalue_output(output.name, self._pools[name])
+            else:
+                binding.bind_output(name)
+                results += 1
+        session.run_with_iobinding(binding)
+        return [value.numpy().copy() for value in binding.get_outputs()[:results]]
 
     def scores(self, finals: np.ndarray, candidates: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each final state, the logits of its candidate tokens."""
@@ -118,7 +131,7 @@ class Network:
     def _head(self) -> onnxruntime.InferenceSession:
         return self._session(graph.head(self._folder, self._steps))
 
-    def _tiles(self, level: str, stretches: Sequence[Stretch]) -> dict[str, np.ndarray]:
+    def _tiles(self, stretches: Sequence[Stretch]) -> dict[str, np.ndarray]:
         all_slots, masks = [], []
         for tile, slots in _tiled(stretches):
             place = np.zeros(self._spare + 1, np.int64)
@@ -132,11 +145,11 @@ class Network:
             masks.append(np.vstack(blocks).repeat(self.shape.group, axis=0))
             all_slots.append(np.array(slots))
         return {
-            f"{level}_rows": np.array([len(mask) for mask in masks]),
-            f"{level}_widths": np.array([len(slots) for slots in all_slots]),
-            f"{level}_areas": np.array([mask.size for mask in masks]),
-            f"{level}_slots": np.concatenate(all_slots),
-            f"{level}_masks": np.concatenate([mask.ravel() for mask in masks]),
+            "tile_rows": np.array([len(mask) for mask in masks]),
+            "tile_widths": np.array([len(slots) for slots in all_slots]),
+            "tile_areas": np.array([mask.size for mask in masks]),
+            "seen_slots": np.concatenate(all_slots),
+            "masks": np.concatenate([mask.ravel() for mask in masks]),
         }
 
     def _saturates(self) -> bool:
@@ -151,7 +164,7 @@ class Network:
         options.intra_op_num_threads = self._threads
         options.enable_mem_pattern = False  # no two passes have the same shapes
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # Packing the weights in parallel would start sooner, but holds each of them twice.
+        # Its own option to pack the weights in parallel would hold each of them twice.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", str(self._folder)
