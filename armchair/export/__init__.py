@@ -53,7 +53,7 @@ def _write(read: PublicReader, target: Path) -> None:
         texts["tree.json"] = to_json(tree, indent=1).decode()
         texts["rules.txt"] = "\n".join([*rules, "", tree.summary, tree.basis])
     else:
-        tests = [test for finding in ranked for test in read(analyses.analyses, finding.id)]
+        tests = list(read.each(analyses.analyses, [finding.id for finding in ranked]))
         texts["findings.json"] = to_json(ranked, indent=1).decode()
         texts["findings.md"] = "\n".join(_markdown(title, state, digest, ranked, commands))
         texts["statistics.json"] = to_json(tests).decode()

@@ -14,6 +14,7 @@ from ..review import runs
 
 # In JSON: the folders of a path that starts a word. Two of them, so that "/year" is no path.
 _FOLDERS = r'(?:file://|~)?(?:/[^\s"/\\]+){2,}/(?=[^\s"])|[A-Za-z]:(?:\\\\[^"\\]+)*\\\\'
+_AT_ONCE = 10  # opening the store costs more than one read, and a live run waits for each
 
 
 class PublicReader:
@@ -33,6 +34,10 @@ class PublicReader:
         shape, result = result_type(operation), ask(self._folder, operation, *args, **kwargs)
         text, found = self._folders.subn("", shape.dump_json(result).decode())
         return shape.validate_json(text) if found else result
+
+    def each(self, operation: Callable[[Store, list[str]], list[T]], ids: list[str]) -> Iterator[T]:
+        for start in range(0, len(ids), _AT_ONCE):
+            yield from self(operation, ids[start : start + _AT_ONCE])
 
 
 def _texts(value: Any) -> Iterator[str]:

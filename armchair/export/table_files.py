@@ -52,7 +52,7 @@ class TableFiles:
         """Whether the run's cells give exactly the table. Each file that they give is ours."""
         model = ask(folder, runs.info).model
         for column in blank.columns:
-            history = ask(folder, cells.column, column.prop.id)
+            (history,) = ask(folder, cells.columns, [column.prop.id])
             estimates = {cell.entity_id: cell for cell in history if cell.origin == "model"}
             part = {row: entity for row, entity in enumerate(column.wanted) if entity}
             blank.enter(column.header, part, estimates, model)

@@ -62,8 +62,8 @@ def write_tables(
         written.codebook.append([stem, name, prop.id, *definition, meaning])
         return name
 
-    for prop in props:
-        history = read(cells.column, prop.id)
+    histories = read.each(cells.columns, [prop.id for prop in props])
+    for prop, history in zip(props, histories, strict=True):
         written.any_read |= any(cell.was_read for cell in history)
         now = standing(history)
         answers = [now[id].answer if id in now else None for id in labels]

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+import numpy as np
+
 from armchair.agent.evidence.wording import amount
 from armchair.memory.records import Association, Cell, Grounding, Property
 
@@ -190,11 +192,9 @@ def _trend(pairs: list[tuple[Cell, Cell]], x: Axis, y: Axis) -> list[Place]:
 
 def _labels(points: list[Point]) -> list[Label]:
     """Names for the loneliest points, where they cover no other point or name."""
-
-    def solitude(point: Point) -> float:
-        return sum(sorted(math.hypot(point.x - p.x, point.y - p.y) for p in points)[1:4])
-
-    loneliest = sorted(points, key=solitude, reverse=True)[:30]
+    at = np.array([complex(point.x, point.y) for point in points])
+    solitude = np.sort(abs(at[:, None] - at))[:, 1:4].sum(axis=1)
+    loneliest = [points[place] for place in np.argsort(-solitude, kind="stable")[:30]]
     places = [(p.x, p.y) for p in points] + [p.truth for p in points if p.truth]
     labels: list[Label] = []
     for screen, (width, height, most) in _SCREENS.items():

@@ -35,7 +35,11 @@ class Analysis(Record):
 
 
 @reads
-def analyses(store: Store, finding_id: str) -> list[Analysis]:
+def analyses(store: Store, finding_ids: list[str]) -> list[Analysis]:
+    return [analysis for id in finding_ids for analysis in _of(store, id)]
+
+
+def _of(store: Store, finding_id: str) -> list[Analysis]:
     from armchair.agent.evidence.checks import Checking, borrows
     from armchair.agent.evidence.samples import Sample
     from armchair.tools.stats.teaching import folds_of

@@ -93,9 +93,12 @@ def entities(store: Store, population_id: str) -> list[Entity]:
 
 
 @reads
-def column(store: Store, property_id: str) -> list[Cell]:
-    """Every cell that it ever had, oldest first."""
-    return store.all(Cell, property_id=property_id)
+def columns(store: Store, property_ids: list[str]) -> list[list[Cell]]:
+    """Every cell that each ever had, oldest first."""
+    histories: dict[str, list[Cell]] = {id: [] for id in property_ids}
+    for each in store.all(Cell, property_id=property_ids):
+        histories[each.property_id].append(each)
+    return list(histories.values())
 
 
 @reads
