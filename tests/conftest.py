@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from armchair.tools.backends import gateway
+from armchair.tools.backends.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
 from support import world
 from support.endpoint import Endpoint
@@ -22,6 +23,18 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch, _nowhere):
     monkeypatch.setenv("ARMCHAIR_WIKIMEDIA_CACHE", str(tmp_path / "wikimedia-cache"))
     for variable in ADDRESSES:
         monkeypatch.setenv(variable, _nowhere)
+
+
+@pytest.fixture(autouse=True)
+def _no_large_model(monkeypatch):
+    """A test that fell through to the default model would download 6 GB, and might still pass."""
+    load = Embedded._load
+
+    def only_the_smallest(self):
+        assert "135M" in self._model.name
+        return load(self)
+
+    monkeypatch.setattr(Embedded, "_load", only_the_smallest)
 
 
 @pytest.fixture(scope="session")

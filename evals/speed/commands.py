@@ -44,14 +44,14 @@ class Usage:
 
 
 def with_a_model(folder: Path, rows: int, model: str) -> list[Usage]:
-    """On countries, which nothing is tuned on. A search gets a hypothesis for each 20 rows."""
+    """On countries, which nothing is tuned on. Each 20 rows allow a hypothesis or a split."""
     table = fertility.load_pandas().data.set_index("Country Name")["2010"].dropna()
     table = table.sample(min(rows, len(table)), random_state=0).rename("fertility")
     table.to_csv(folder / "data.csv", index_label="entity")
     heads = ["name", "kind", "unit", "question", "min", "max"]
     pd.DataFrame(_ASKED, columns=heads).to_csv(folder / "ask.csv", index=False)
     data, asked = {"data": "data.csv"}, {"properties": "ask.csv"}
-    search = {"hypotheses": max(rows // 20, 1)}
+    steps = max(rows // 20, 1)
 
     def usage(command: str, *positional: str, **options: object) -> Usage:
         options |= {"run": command, "model": model}
@@ -62,11 +62,11 @@ def with_a_model(folder: Path, rows: int, model: str) -> list[Usage]:
     return [
         usage("table", **data, **asked, output="out.csv"),
         usage("test", **data, **asked, exposure="literacy", outcome="fertility"),
-        usage("tree", **data, target="fertility"),
+        usage("tree", **data, target="fertility", splits=steps),
         Usage("predict tree Nauru Tuvalu Palau", "predict('tree', ['Nauru', 'Tuvalu', 'Palau'])"),
-        usage("run", _QUESTION, **search),
+        usage("run", _QUESTION, hypotheses=steps),
         Usage("resume run", "resume('run')"),
-        usage("survey", _SURVEY, **search),
+        usage("survey", _SURVEY, hypotheses=steps),
     ]
 
 
