@@ -2,7 +2,7 @@
 
 import llguidance
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from armchair.memory.records import Call, Property, Token
@@ -67,6 +67,7 @@ def test_an_unsure_amount_is_averaged_before_it_is_converted():
         r" ?\$?-?[\d,.]{0,6}(-| to )?[\d,.]{0,4}( million)?( BC| tons| g)?", fullmatch=True
     ),
 )
+@example(column("kg", 0, 500), " 1.2.3-4")
 def test_no_reply_gives_a_value_out_of_range(prop, reply):
     reading = read(prop, reply)
     assert (reading.value is None) == (reading.state != "estimated")

@@ -30,8 +30,9 @@ _NEXT_SENTENCE = r'"." ("\n"+ | " " ([A-Z(] [a-z]* | "\n"*))?'
 _LARGE = 100_000
 _MONEY = re.compile(r"(?i)\$|dollar|\busd\b")
 _IN_A_SHORT_TIME = re.compile(r",? \(?in (days|weeks|months)\b\)?,?")
+_NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?"
 _SAID = re.compile(
-    r" ?\$?(?P<first>-?[\d,.]*\d)(?:(?:-| to )\$?(?P<last>-?[\d,.]*\d))?"
+    rf" ?\$?(?P<first>{_NUMBER})(?:(?:-| to )\$?(?P<last>{_NUMBER}))?"
     rf"(?P<scale> (?:{'|'.join(_SCALES)}))? ?(?P<word>.*)"
 )
 
