@@ -30,6 +30,9 @@ _NEXT_SENTENCE = r'"." ("\n"+ | " " ([A-Z(] [a-z]* | "\n"*))?'
 _LARGE = 100_000
 _MONEY = re.compile(r"(?i)\$|dollar|\busd\b")
 _IN_A_SHORT_TIME = re.compile(r",? \(?in (days|weeks|months)\b\)?,?")
+_IN_A_SCALE = re.compile(rf"(?i)(?:\bin |\bmany |\()({'|'.join(_SCALES)})s?\b")
+_NAMED_SCALE = re.compile(r"(?i)(?<!per )\b(thousands|[mbtr]+illions|mn|bn)\b")
+_SHORT_SCALE = re.compile(r"(?i)(?:usd|us\$|[$€£]) ?([kmb])|([kmb]) ?(?:usd|[$€£])")
 _NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?"
 _SAID = re.compile(
     rf" ?\$?(?P<first>{_NUMBER})(?:(?:-| to )\$?(?P<last>{_NUMBER}))?"
@@ -63,7 +66,7 @@ def grammar(prop: Property) -> str:
         rest = ""
     else:
         rest = f'(("-" | " to ") {number})? '
-        if prop.max is None or prop.max * scale_in(prop.unit) >= _LARGE:
+        if prop.max is None or prop.max * _counted_in(prop) >= _LARGE:
             rest += f"{one_of(f' {scale}' for scale in _SCALES)}? "
     end = one_of(units) if picks_its_unit(prop) else f"({one_of(ends)} | {_NEXT_SENTENCE})?"
     return f'root ::= " " {number} {rest}{end}\n{DIGITS}'
@@ -101,8 +104,17 @@ def _family(prop: Property) -> tuple[str, ...]:
     return () if asks_for_a_year(prop) else next(own, ())
 
 
+def _counted_in(prop: Property) -> float:
+    """1e6 for a column in millions, whether its unit, its name or its question says so."""
+    asked, short = _IN_A_SCALE.search(prop.question), _SHORT_SCALE.fullmatch(prop.unit)
+    if short:
+        return 1000.0 ** " kmb".index((short[1] or short[2]).lower())
+    named = _NAMED_SCALE.search(prop.label)
+    return max(map(scale_in, [prop.unit, *(found[1] for found in (asked, named) if found)]))
+
+
 def _factor(scale: str | None, word: str, prop: Property) -> float:
-    factor = scale_in(scale) / scale_in(prop.unit) if scale else 1
+    factor = scale_in(scale) / _counted_in(prop) if scale else 1
     if word in _family(prop):
         unit, wanted = (unit_of(re.sub("^tons$", "tonnes", u)) for u in (word, prop.unit))
         factor *= converted(1, unit, wanted) or 1
