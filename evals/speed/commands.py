@@ -20,6 +20,7 @@ _ASKED = [
     ("literacy", "number", "%", "What percentage of this country's adults can read?", 0, 100),
     ("climate", "ordinal", "", "How hot is this country, from 1 (cold) to 5 (hot)?", 1, 5),
 ]
+_CLAIM = "Countries where more can read have fewer children"
 _QUESTION = "Why do some rivers become famous?"
 _SURVEY = "Which personalities enjoy which pastimes?"
 
@@ -61,7 +62,7 @@ def with_a_model(folder: Path, rows: int, model: str) -> list[Usage]:
 
     return [
         usage("table", **data, **asked, output="out.csv"),
-        usage("test", **data, **asked, exposure="literacy", outcome="fertility"),
+        usage("test", _CLAIM, **data, **asked, exposure="literacy", outcome="fertility"),
         usage("tree", **data, target="fertility", splits=steps),
         Usage("predict tree Nauru Tuvalu Palau", "predict('tree', ['Nauru', 'Tuvalu', 'Palau'])"),
         usage("run", _QUESTION, hypotheses=steps),
