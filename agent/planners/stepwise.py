@@ -163,7 +163,6 @@ class StepwisePlanner:
         """Those that have no column yet. A `focus` stands in for the run's question."""
         store = self._bench.store
         known = store.top(Variable, "seq", _NAMED_IN_PROMPT, population_id=step.population.id)
-        aims = [name for (name,) in store.fields(Variable, "name", asked_about=True)]
         told = {
             "population": step.population,
             "question": focus or self._question,
@@ -171,15 +170,13 @@ class StepwisePlanner:
             "known": [variable.name for variable in reversed(known)],
             "small": self._bench.planner.capabilities.small,
             # Of a claim, further sides of its outcome are wanted; of a question, its causes.
-            "aims": aims[1:],
+            "aims": [name for (name,) in store.fields(Variable, "name", asked_about=True)][1:],
             **briefing(store),
         }
         ideas = [] if focus else self._ideas[step.population.id]
         with suppress(Unmeasurable):
             ideas += [] if ideas else await self._list(told, step.seed)
-        # A small model pilots them all at once, and the first finding should not wait for seven.
-        is_brief = told["small"] and (focus or (step.is_first and aims))
-        taken = _OFFERED // 2 if is_brief else _OFFERED
+        taken = _OFFERED // 2 if focus and told["small"] else _OFFERED
         next_few, ideas[:] = ideas[:taken], ideas[taken:]
         listed = await self._variables.remember_all(step.population, next_few)
         if self._bench.estimator.gateway.capabilities.packs:
