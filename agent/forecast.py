@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from armchair.memory.records import Cell, Entity, Population, Property, Record
-from armchair.tools.estimation.polling import WORDINGS
+from armchair.tools.cells.polling import WORDINGS
 
 from .workbench import Workbench
 

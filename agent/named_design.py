@@ -13,7 +13,7 @@ from armchair.memory.records import (
     Record,
     Subgroup,
 )
-from armchair.tools.estimation.parsing import parse_value
+from armchair.tools.cells.parsing import parse_value
 from armchair.tools.sheets.sheet import key, some
 
 from .plan_rules import read_plan

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from armchair.memory.records import Move, Plan, PlannedPopulation, Population, Realm, Sign, Variable
-from armchair.tools.backends.steps import Reply
+from armchair.tools.models.steps import Reply
 
 
 class Scope(Reply):

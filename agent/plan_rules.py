@@ -16,7 +16,7 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.memory.store import Store
-from armchair.tools.words import key_words, words
+from armchair.tools.text.words import key_words, words
 
 _TELLS_THE_AIM = re.compile(r"\bhypothes[ie]s\b.* that\b|\b(we|i) (expect|predict|believe|think)\b")
 _REASONS_FROM = {

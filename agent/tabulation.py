@@ -18,7 +18,7 @@ from armchair.memory.records import (
     Population,
     Property,
 )
-from armchair.tools.estimation.direction import is_reversed, reversal_note
+from armchair.tools.cells.direction import is_reversed, reversal_note
 from armchair.tools.outputs import Size
 from armchair.tools.sheets.roster import Roster
 from armchair.tools.sheets.sheet import key

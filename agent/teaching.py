@@ -10,9 +10,9 @@ import numpy as np
 
 from armchair.memory.records import Cell, Entity, Lesson, Part, Property, Record, stable_id
 from armchair.memory.store import Store
-from armchair.tools.backends.gateway import Gateway
-from armchair.tools.estimation.estimator import Estimator
-from armchair.tools.estimation.recipe import Recipe
+from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.recipe import Recipe
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.progress import Reporter
 from armchair.tools.stats.teaching import FEWEST_TEACHERS, Course, Value, folds_of
 

@@ -12,18 +12,16 @@ import langsmith
 from armchair.memory.journal import Journal
 from armchair.memory.records import Entity, InputError, Population
 from armchair.memory.store import Store
-from armchair.tools.backends import cluster
-from armchair.tools.backends.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT, Budget
-from armchair.tools.backends.dispatch import Accounts
-from armchair.tools.backends.endpoints import Endpoint, resolve
-from armchair.tools.backends.gateway import Gateway
-from armchair.tools.backends.wiring import Connect, backend_for
-from armchair.tools.estimation.estimator import Estimator
-from armchair.tools.estimation.recipe import Recipe
+from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.recipe import Recipe
 from armchair.tools.frames.base import Frame
 from armchair.tools.frames.wiring import frame_maker
-from armchair.tools.meaning import Meaning
-from armchair.tools.names import spelling
+from armchair.tools.models import cluster
+from armchair.tools.models.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT, Budget
+from armchair.tools.models.dispatch import Accounts
+from armchair.tools.models.endpoints import Endpoint, resolve
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.models.wiring import Connect, backend_for
 from armchair.tools.progress import Reporter
 from armchair.tools.reading.checking import Statements
 from armchair.tools.reading.estimator import ReadingEstimator
@@ -40,6 +38,8 @@ from armchair.tools.sources.wiring import (
     require_readable,
 )
 from armchair.tools.synonyms import Synonyms
+from armchair.tools.text.meaning import Meaning
+from armchair.tools.text.names import spelling
 
 from .settings import Settings
 from .teaching import TeachingEstimator

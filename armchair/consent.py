@@ -17,8 +17,8 @@ from filelock import FileLock
 
 from armchair.agent.settings import Options, Settings, flag_of
 from armchair.memory.records import InputError, RunInfo
-from armchair.tools.backends.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT
-from armchair.tools.backends.endpoints import is_free_and_known
+from armchair.tools.models.budget import DEFAULT_CALL_LIMIT, DEFAULT_COST_LIMIT
+from armchair.tools.models.endpoints import is_free_and_known
 from armchair.tools.progress import Reporter
 
 from .shell import quoted

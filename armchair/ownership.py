@@ -28,7 +28,7 @@ from armchair.memory.records import (
     RunInfo,
     stable_id,
 )
-from armchair.tools.backends.embedded.catalog import as_begun
+from armchair.tools.models.embedded.catalog import as_begun
 from armchair.tools.progress import Reporter
 
 from .access import serving

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from armchair.agent.plan_rules import read_plan
 from armchair.memory.records import InputError, Plan
-from armchair.tools.names import tidy
 from armchair.tools.outputs import replacing
 from armchair.tools.sheets.reading import read_settings
+from armchair.tools.text.names import tidy
 
 PlanSource: TypeAlias = str | Path | Mapping[str, Any] | Plan
 _CHOICES = ("test", "direction", "kind", "realm")  # whatever their letter case

@@ -30,11 +30,11 @@ from armchair.memory.records import (
     Stopped,
     stable_id,
 )
-from armchair.tools.names import tidy
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.reading import TableSource, read_sheet
 from armchair.tools.sheets.roster import EntitySource
+from armchair.tools.text.names import tidy
 
 from .blocking import wait_for
 from .inheriting import inheriting_job

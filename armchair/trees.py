@@ -15,12 +15,12 @@ from armchair.agent.trees.picture import Prediction
 from armchair.agent.trees.rows import tree_records
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import POPULATION_ID, ArmchairError, Command, InputError, Node, Stopped
-from armchair.tools.names import tidy
 from armchair.tools.outputs import check_replaceable, replacing
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.roster import EntitySource, Roster, load_roster
 from armchair.tools.sheets.writing import check_output, write_table
+from armchair.tools.text.names import tidy
 
 from .access import ask
 from .blocking import wait_for

@@ -8,8 +8,8 @@ from typing import Any
 
 from aiohttp import web
 
-from armchair.tools.backends.backend import Backend, Outcome
-from armchair.tools.backends.request import Request
+from armchair.tools.models.backend import Backend, Outcome
+from armchair.tools.models.request import Request
 
 Answer = Callable[[str, str, dict[str, Any], int], dict[str, Any]]  # purpose, prompt, schema, seed
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from armchair.memory.records import InputError, Property, Reading
-from armchair.tools.estimation.parsing import INVALID, NO, YES, parse_reply, parse_value
-from armchair.tools.estimation.recipe import Recipe
+from armchair.tools.cells.parsing import INVALID, NO, YES, parse_reply, parse_value
+from armchair.tools.cells.recipe import Recipe
 
 PROMPTS = Path(__file__).parent / "prompts"
 

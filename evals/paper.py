@@ -12,11 +12,11 @@ from typing import Any
 
 from armchair.agent.workbench import Workbench
 from armchair.memory.records import InputError, Population, Property, Record, Unmeasurable
-from armchair.tools.backends.steps import Reply, ask_step
 from armchair.tools.frames.drawing import Drawing
-from armchair.tools.names import spelling
+from armchair.tools.models.steps import Reply, ask_step
 from armchair.tools.outputs import replacing
 from armchair.tools.plots import true_against_estimated
+from armchair.tools.text.names import spelling
 
 from .figures import Figure, control, mean_error, over_entities, over_splits, pearson, share_right
 from .gap import errors_by_split

@@ -1,10 +1,10 @@
 """The paper's way from a hypothesis to properties: written prompts, free text, then parsing."""
 
 from armchair.memory.records import InputError, Property, Unmeasurable
-from armchair.tools.backends.gateway import Gateway
-from armchair.tools.backends.replies import json_object
-from armchair.tools.backends.request import Request
-from armchair.tools.backends.steps import Reply, ask_step
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.models.replies import json_object
+from armchair.tools.models.request import Request
+from armchair.tools.models.steps import Reply, ask_step
 from armchair.tools.sheets.properties import from_descriptions
 from armchair.tools.templates import render
 

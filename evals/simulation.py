@@ -10,8 +10,8 @@ from scipy.special import logit
 
 from armchair.agent.workbench import Workbench
 from armchair.memory.records import Call, Entity, Population, Property, Reading, stable_id
-from armchair.tools.backends.request import Request
-from armchair.tools.estimation.uncertainty import without_lean
+from armchair.tools.cells.uncertainty import without_lean
+from armchair.tools.models.request import Request
 from armchair.tools.stats.accuracy import Answer
 from armchair.tools.tasks import map_limited
 from armchair.tools.templates import render

@@ -3,8 +3,8 @@ import socket
 import pytest
 from hypothesis import settings
 
-from armchair.tools.backends import gateway
-from armchair.tools.backends.embedded.backend import Embedded
+from armchair.tools.models import gateway
+from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
 from support import world
 from support.endpoint import Endpoint

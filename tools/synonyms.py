@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .estimation.estimator import Estimator
-from .meaning import Meaning
+from .cells.estimator import Estimator
 from .templates import render
-from .words import words
+from .text.meaning import Meaning
+from .text.words import words
 
 _PROMPT = Path(__file__).parent / "synonyms.jinja"
 _SHORTLIST = 2

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from armchair.memory.records import Finding, Hypothesis, RunInfo
 from armchair.memory.store import Store
-from armchair.tools.backends.budget import Budget
+from armchair.tools.models.budget import Budget
 
 _MISSES_BEFORE_A_REST = 3
 _FAILURES_IN_A_ROW = 12

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from armchair.memory.records import PlannedColumn, Population, Property, Variable
-from armchair.tools.backends.steps import Objection, Reply, ask_step
-from armchair.tools.words import words
+from armchair.tools.models.steps import Objection, Reply, ask_step
+from armchair.tools.text.words import words
 
 from ..prompts import PROMPTS
 from ..subjects.base import Rejected, Subjects

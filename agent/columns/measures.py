@@ -15,7 +15,7 @@ from armchair.memory.records import (
     Unmeasurable,
     Variable,
 )
-from armchair.tools.backends.steps import Objection
+from armchair.tools.models.steps import Objection
 
 from ..evidence.samples import has_group
 from ..evidence.sentences import predicate

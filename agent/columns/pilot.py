@@ -3,8 +3,8 @@
 from collections import Counter
 
 from armchair.memory.records import Cell, Population, Property
-from armchair.tools.backends.steps import Objection
-from armchair.tools.estimation.direction import is_reversed, reversal_note
+from armchair.tools.cells.direction import is_reversed, reversal_note
+from armchair.tools.models.steps import Objection
 from armchair.tools.stats.association import FEWEST_IN_GROUP
 
 from ..evidence.samples import members

@@ -15,7 +15,7 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.reading.length import is_length
 from armchair.tools.tasks import map_limited
-from armchair.tools.words import stems, words
+from armchair.tools.text.words import stems, words
 
 from ..evidence.sentences import COMPARATIVE
 from ..plan_rules import columns_in_hand, find_column

@@ -18,7 +18,7 @@ from armchair.memory.records import (
     Unmeasurable,
 )
 from armchair.memory.store import Store
-from armchair.tools.estimation.polling import variance
+from armchair.tools.cells.polling import variance
 from armchair.tools.stats.association import Column, Frame, Levels, associate
 from armchair.tools.stats.wordings import Answers, across_wordings
 

@@ -13,9 +13,9 @@ from armchair.memory.records import (
     Population,
     Unmeasurable,
 )
-from armchair.tools.backends.steps import Objection, Reply, ask_step
+from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render
-from armchair.tools.words import stems, words
+from armchair.tools.text.words import stems, words
 
 from ..plan import Parent, Scope, Step
 from ..prompts import PROMPTS

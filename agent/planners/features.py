@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from armchair.memory.records import Population, Property, Unmeasurable
-from armchair.tools.backends.steps import Objection, Reply, ask_step
+from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render
-from armchair.tools.words import key_words
+from armchair.tools.text.words import key_words
 
 from ..plan import Scope
 from ..prompts import PROMPTS

@@ -12,7 +12,7 @@ from armchair.memory.records import (
     Population,
     Unmeasurable,
 )
-from armchair.tools.backends.steps import Objection, Reply, ask_step
+from armchair.tools.models.steps import Objection, Reply, ask_step
 
 from ..plan import Planner, Step
 from ..plan_rules import check_plan, columns_in_hand, read_plan

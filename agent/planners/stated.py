@@ -5,10 +5,10 @@ from collections import Counter
 from contextlib import suppress
 
 from armchair.memory.records import Entity, PlannedColumn, Population, Unmeasurable
-from armchair.tools.backends.steps import ask_step
+from armchair.tools.models.steps import ask_step
 from armchair.tools.reading.estimator import ReadingEstimator
 from armchair.tools.sources.quantities import unit_of
-from armchair.tools.words import key_words, stems
+from armchair.tools.text.words import key_words, stems
 
 from ..evidence.samples import members
 from ..prompts import PROMPTS

@@ -24,7 +24,7 @@ from armchair.memory.records import (
     Unmeasurable,
     Variable,
 )
-from armchair.tools.backends.steps import Objection, Reply, ask_step
+from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.tasks import map_limited
 from armchair.tools.templates import render
 

@@ -8,9 +8,9 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from armchair.memory.records import PlannedColumn, Population, Unmeasurable
-from armchair.tools.backends.gateway import Gateway
-from armchair.tools.backends.steps import Objection, Reply, ask_step
-from armchair.tools.words import key_words, stems, words
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.models.steps import Objection, Reply, ask_step
+from armchair.tools.text.words import key_words, stems, words
 
 from ..prompts import PROMPTS
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 
 from armchair.memory.records import Challenge, Entity, Grounding, Property, Unmeasurable, Variable
-from armchair.tools.backends.steps import Objection, Reply, ask_step
+from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.stats.agreement import rank_agreement
 
 from ..evidence.challenges import Challenger

@@ -2,7 +2,7 @@
 
 from armchair.memory.records import Population, Variable
 from armchair.tools.templates import render
-from armchair.tools.words import key_words
+from armchair.tools.text.words import key_words
 
 from ..prompts import PROMPTS
 from ..workbench import Workbench

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from armchair.memory.records import Kind, PlannedColumn, Population, Property
-from armchair.tools.estimation.privacy import has_died
+from armchair.tools.cells.privacy import has_died
 from armchair.tools.templates import render_blocks
 
 from ..prompts import PROMPTS

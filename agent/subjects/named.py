@@ -14,7 +14,7 @@ from armchair.memory.records import (
     SourceUnavailable,
     Unmeasurable,
 )
-from armchair.tools.estimation.privacy import is_sensitive
+from armchair.tools.cells.privacy import is_sensitive
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.frames.drawing import Group
 from armchair.tools.frames.model import ModelFrame

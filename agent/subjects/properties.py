@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 
 from armchair.memory.records import Kind, PlannedColumn, Population, Property, Unmeasurable
-from armchair.tools.backends.steps import Objection, Reply, ask_step
-from armchair.tools.estimation.privacy import has_private_words
-from armchair.tools.words import stems, words
+from armchair.tools.cells.privacy import has_private_words
+from armchair.tools.models.steps import Objection, Reply, ask_step
+from armchair.tools.text.words import stems, words
 
 from ..prompts import PROMPTS
 from ..workbench import Workbench

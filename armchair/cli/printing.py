@@ -13,7 +13,7 @@ from armchair.agent.evidence.wording import amount
 from armchair.agent.trees.picture import Branch, Tree
 from armchair.memory.records import STUDIES, Command, Finding
 from armchair.results import Run
-from armchair.tools.backends.budget import describe_spend
+from armchair.tools.models.budget import describe_spend
 
 from ..review.digest import Digest
 from ..review.findings import FindingInFull

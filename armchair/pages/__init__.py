@@ -11,7 +11,7 @@ import jinja2
 from armchair.agent.evidence.ranking import WEIGHTS
 from armchair.agent.evidence.wording import amount, figure
 from armchair.memory.records import ARTEFACT_CHECKS, STUDIES
-from armchair.tools.backends.budget import describe_spend
+from armchair.tools.models.budget import describe_spend
 
 from ..review import story
 from .plot import bars, lay_out

@@ -25,8 +25,8 @@ from armchair.memory.records import (
     standing,
 )
 from armchair.memory.store import Store
-from armchair.tools.estimation.parsing import parse_value
-from armchair.tools.names import tidy
+from armchair.tools.cells.parsing import parse_value
+from armchair.tools.text.names import tidy
 
 from .operations import reads, writes
 

@@ -23,7 +23,7 @@ from armchair.memory.records import (
     standing,
 )
 from armchair.memory.store import Store
-from armchair.tools.names import tidy
+from armchair.tools.text.names import tidy
 
 from .cells import LONGEST_REASON, CellInFull, by_a_person, cell, history_of, typed_value
 from .findings import find_finding

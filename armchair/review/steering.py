@@ -25,7 +25,7 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.names import tidy
+from armchair.tools.text.names import tidy
 
 from .findings import find_finding
 from .operations import reads, writes

@@ -9,16 +9,16 @@ from statistics import fmean
 
 from armchair.agent.workbench import Workbench
 from armchair.memory.records import POPULATION_ID, Cell, Entity, Property, Record
-from armchair.tools.estimation.estimator import Estimator
-from armchair.tools.estimation.recipe import Recipe
+from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.recipe import Recipe
 from armchair.tools.reading.checking import Statements
-from armchair.tools.reading.dates import MONTHS
 from armchair.tools.reading.estimator import ReadingEstimator
 from armchair.tools.reading.reader import Reader
 from armchair.tools.reading.spans import is_a_year
 from armchair.tools.sources.base import Evidence, Page
 from armchair.tools.stats.accuracy import correlation
 from armchair.tools.tasks import map_limited
+from armchair.tools.text.dates import MONTHS
 
 from ..scratch import ScratchStore
 from ..truth import Truth

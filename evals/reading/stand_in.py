@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 import pandas as pd
 
-from armchair.tools.matching import letters
+from armchair.tools.text.matching import letters
 from armchair.tools.wikimedia.client import ADDRESSES, CONTACT
 
 HUMAN, DISAMBIGUATION, NOBEL_PRIZE = "Q5", "Q4167410", "Q7191"

@@ -15,10 +15,10 @@ import pandas as pd
 from numpy._core._multiarray_umath import __cpu_features__ as _CPU_FEATURES
 
 from armchair.memory.records import InputError, Property
-from armchair.tools.backends.embedded import catalog, weights
-from armchair.tools.backends.embedded.machine import cores
-from armchair.tools.backends.embedded.writing import Vocabulary
-from armchair.tools.backends.request import Request
+from armchair.tools.models.embedded import catalog, weights
+from armchair.tools.models.embedded.machine import cores
+from armchair.tools.models.embedded.writing import Vocabulary
+from armchair.tools.models.request import Request
 from armchair.tools.progress import Reporter
 from armchair.tools.tasks import map_limited
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from armchair.memory.records import ArmchairError, InputError
-from armchair.tools.backends.cluster import WORKER_URL
+from armchair.tools.models.cluster import WORKER_URL
 
 from ..loopback import endpoint
 
@@ -76,7 +76,7 @@ def dask_cluster(urls: Sequence[str]) -> Iterator[tuple[str, list[subprocess.Pop
             file,
             "--no-nanny",
             "--preload",
-            "armchair.tools.backends.cluster",
+            "armchair.tools.models.cluster",
         ]
         workers = [
             stack.enter_context(

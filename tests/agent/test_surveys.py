@@ -16,7 +16,7 @@ from armchair.agent.subjects.surveys.distribution import BIG_FIVE, Distribution
 from armchair.agent.subjects.surveys.people import Panel
 from armchair.agent.subjects.surveys.questions import as_questions
 from armchair.memory.records import Call, Entity, InputError, Property, Token
-from armchair.tools.estimation.polling import WORDINGS, poll_request, read_poll
+from armchair.tools.cells.polling import WORDINGS, poll_request, read_poll
 from armchair.tools.sheets.reading import read_sheet
 from armchair.tools.stats.association import Column, Frame
 from armchair.tools.stats.wordings import Answers, across_wordings

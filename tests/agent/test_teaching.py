@@ -17,8 +17,8 @@ from armchair import evaluate
 from armchair.agent.evidence.samples import Sample
 from armchair.memory.records import Cell, Design, Entity, Lesson, Property
 from armchair.memory.store import Store
-from armchair.tools.backends import wiring
-from armchair.tools.backends.backend import Backend, Capabilities
+from armchair.tools.models import wiring
+from armchair.tools.models.backend import Backend, Capabilities
 from armchair.tools.stats.teaching import Course, folds_of
 from support.world import beast_names
 

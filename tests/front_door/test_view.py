@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 import armchair
 from armchair.memory.records import EndpointError, RunInfo, Spend
 from armchair.memory.store import Store
-from armchair.tools.backends import budget
+from armchair.tools.models import budget
 from support import crowd, forest, reviewing, world
 from support.endpoint import Failure
 from support.reviewing import press

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from armchair.memory.records import Call, Property, Token
-from armchair.tools.estimation.amounts import grammar, read_amount
+from armchair.tools.cells.amounts import grammar, read_amount
 
 
 def column(unit="", low=None, high=None, question="How much?"):

@@ -7,13 +7,13 @@ import pytest
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.journal import Journal
 from armchair.memory.records import LimitReached, Spend
-from armchair.tools.backends.backend import Backend, Capabilities
-from armchair.tools.backends.budget import Budget
-from armchair.tools.backends.dispatch import Accounts
-from armchair.tools.backends.endpoints import Endpoint
-from armchair.tools.backends.faults import Fault
-from armchair.tools.backends.gateway import Gateway
-from armchair.tools.backends.request import Request
+from armchair.tools.models.backend import Backend, Capabilities
+from armchair.tools.models.budget import Budget
+from armchair.tools.models.dispatch import Accounts
+from armchair.tools.models.endpoints import Endpoint
+from armchair.tools.models.faults import Fault
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.models.request import Request
 from armchair.tools.progress import Reporter
 
 

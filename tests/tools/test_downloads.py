@@ -8,8 +8,8 @@ import huggingface_hub as hub
 import pytest
 
 from armchair.memory.records import EndpointError, InputError
-from armchair.tools.backends.embedded import catalog
-from armchair.tools.backends.embedded.weights import obtain
+from armchair.tools.models.embedded import catalog
+from armchair.tools.models.embedded.weights import obtain
 from armchair.tools.progress import Reporter
 
 PARTS = [f"q8/m-0000{number}-of-00002.gguf" for number in (1, 2)]

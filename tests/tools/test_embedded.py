@@ -10,7 +10,7 @@ import pytest
 
 import armchair
 from armchair.memory.records import EndpointError
-from armchair.tools.backends.embedded import catalog, convert, weights
+from armchair.tools.models.embedded import catalog, convert, weights
 from armchair.tools.progress import Reporter
 from support.endpoint import Text
 
@@ -122,7 +122,7 @@ def test_an_embedded_server_that_dies_is_started_again(serve, monkeypatch):
             {"legs": ["How many legs has it?", "0-9"]}, entities=["ant"], model="local/3b-q4"
         )
 
-    monkeypatch.setattr("armchair.tools.backends.embedded.server.EmbeddedServer", Mortal)
+    monkeypatch.setattr("armchair.tools.models.embedded.server.EmbeddedServer", Mortal)
     started, deaths = [], 2
     assert list(estimate().frame.legs) == [7]
     assert len(started) == 3

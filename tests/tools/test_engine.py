@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from armchair.tools.backends.embedded import catalog, weights
-from armchair.tools.backends.embedded.engine import Engine
-from armchair.tools.backends.embedded.network import Network, Stretch, skimmed
-from armchair.tools.backends.embedded.prefixes import Prefixes
-from armchair.tools.backends.embedded.writing import Vocabulary, Writer
-from armchair.tools.backends.request import Request, object_schema
+from armchair.tools.models.embedded import catalog, weights
+from armchair.tools.models.embedded.engine import Engine
+from armchair.tools.models.embedded.network import Network, Stretch, skimmed
+from armchair.tools.models.embedded.prefixes import Prefixes
+from armchair.tools.models.embedded.writing import Vocabulary, Writer
+from armchair.tools.models.request import Request, object_schema
 from armchair.tools.progress import Reporter
 
 COUNTRIES = ["France", "Japan", "Papua New Guinea", "Peru", "Bosnia and Herzegovina", "Chad"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from armchair.tools.frames.parts import part_at
-from armchair.tools.names import may_be_aliases, spelling
+from armchair.tools.text.names import may_be_aliases, spelling
 
 
 @pytest.mark.parametrize(

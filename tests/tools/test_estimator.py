@@ -12,9 +12,9 @@ from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.memory.records import Call, Entity, Population, Property, Token
 from armchair.memory.store import Store
-from armchair.tools.backends.backend import Backend
-from armchair.tools.backends.embedded.backend import Embedded
-from armchair.tools.estimation.direction import is_reversed
+from armchair.tools.cells.direction import is_reversed
+from armchair.tools.models.backend import Backend
+from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.progress import Reporter
 from support import world
 from support.endpoint import Text

@@ -8,7 +8,7 @@ import pytest
 
 import armchair
 from armchair.memory.records import EndpointError, InputError
-from armchair.tools.backends.endpoints import resolve
+from armchair.tools.models.endpoints import resolve
 from support.endpoint import DROP, Failure, Text
 from support.world import beast_names, entity_of
 

@@ -1,8 +1,8 @@
 import pycountry
 import pytest
 
-from armchair.tools.matching import NameIndex, may_be_one_person, same_name
-from armchair.tools.names import tidy, without_footnotes
+from armchair.tools.text.matching import NameIndex, may_be_one_person, same_name
+from armchair.tools.text.names import tidy, without_footnotes
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from armchair.memory.records import Property, Reading, Token
-from armchair.tools.estimation.parsing import parse_reply
-from armchair.tools.estimation.requests import Stencil, cell_request
-from armchair.tools.estimation.uncertainty import combine, with_probabilities, without_lean
+from armchair.tools.cells.parsing import parse_reply
+from armchair.tools.cells.requests import Stencil, cell_request
+from armchair.tools.cells.uncertainty import combine, with_probabilities, without_lean
 
 
 def prop(kind, **fields):

@@ -1,8 +1,8 @@
 import pytest
 
 from armchair.memory.records import Call, Property, Token
-from armchair.tools.estimation.ratings import Scale, read_rating
-from armchair.tools.estimation.requests import cell_request
+from armchair.tools.cells.ratings import Scale, read_rating
+from armchair.tools.cells.requests import cell_request
 
 
 def column(question, low=1, high=5, kind="ordinal", unit=""):

@@ -10,8 +10,8 @@ from armchair.agent.workbench import open_workbench
 from armchair.evals.reading import planted
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, InputError, Property
-from armchair.tools.backends.backend import Backend, Capabilities
-from armchair.tools.estimation.privacy import is_sensitive
+from armchair.tools.cells.privacy import is_sensitive
+from armchair.tools.models.backend import Backend, Capabilities
 from armchair.tools.progress import Reporter
 from armchair.tools.reading.checking import Statements
 from armchair.tools.reading.folder import Folder

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import armchair
 from armchair.memory.records import EndpointError, InputError
-from armchair.tools.backends import endpoints
-from armchair.tools.backends.replies import without_thoughts
+from armchair.tools.models import endpoints
+from armchair.tools.models.replies import without_thoughts
 from armchair.tools.progress import Reporter
 from support import world
 from support.endpoint import Failure, Text, purpose_of

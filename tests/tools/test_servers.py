@@ -9,12 +9,12 @@ import armchair
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.journal import Journal
 from armchair.memory.records import Entity, Property, SourceUnavailable, Spend
-from armchair.tools.backends.budget import Budget
-from armchair.tools.backends.connections import connections_allowed, is_on_this_machine
-from armchair.tools.backends.dispatch import Accounts
-from armchair.tools.backends.endpoints import resolve
-from armchair.tools.backends.faults import Refusal
-from armchair.tools.backends.throttle import Throttle
+from armchair.tools.models.budget import Budget
+from armchair.tools.models.connections import connections_allowed, is_on_this_machine
+from armchair.tools.models.dispatch import Accounts
+from armchair.tools.models.endpoints import resolve
+from armchair.tools.models.faults import Refusal
+from armchair.tools.models.throttle import Throttle
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.web import Web
 from support import world

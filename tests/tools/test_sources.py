@@ -16,8 +16,8 @@ import armchair
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.journal import Journal
 from armchair.memory.records import Entity, Spend
-from armchair.tools.backends.budget import Budget
-from armchair.tools.backends.dispatch import Accounts
+from armchair.tools.models.budget import Budget
+from armchair.tools.models.dispatch import Accounts
 from armchair.tools.progress import Reporter
 from armchair.tools.sources import web
 from armchair.tools.sources.base import Absent

@@ -16,8 +16,8 @@ from armchair.memory.records import Entity, Population, Property, SourceUnavaila
 from armchair.tools.frames import wikidata as frame
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.progress import Reporter
-from armchair.tools.reading.dates import Moment, moment_in, years_between
 from armchair.tools.sources.base import Absent
+from armchair.tools.text.dates import Moment, moment_in, years_between
 from armchair.tools.wikimedia import client
 from support.wikimedia import PRIZE, amount, classes, date, item, namesake, poet, query, script
 

@@ -16,13 +16,13 @@ from armchair.memory.records import (
     stable_id,
 )
 
-from ..backends.gateway import Gateway
-from ..backends.steps import Reply, ask_step
-from ..estimation.estimator import Estimator
-from ..names import may_be_aliases, spelling, tidy
+from ..cells.estimator import Estimator
+from ..models.gateway import Gateway
+from ..models.steps import Reply, ask_step
 from ..progress import Advance, Reporter
 from ..tasks import map_limited
 from ..templates import render_blocks
+from ..text.names import may_be_aliases, spelling, tidy
 from .parts import part_at
 from .slices import LETTERS, natural_slices
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Population
 
-from ..backends.gateway import Gateway
-from ..estimation.estimator import Estimator
+from ..cells.estimator import Estimator
+from ..models.gateway import Gateway
 from ..progress import Reporter
 from .base import Sample
 from .drawing import Drawing, Group

@@ -6,7 +6,7 @@ from dataclasses import replace
 from armchair.memory.records import Entity, Property, SourceUnavailable
 
 from ..sources.base import Absent, Evidence
-from .dates import moment_in
+from ..text.dates import moment_in
 from .passages import brief, is_about_kin
 from .questions import ask
 from .reader import Read, Reader, difference

@@ -15,8 +15,8 @@ from armchair.memory.records import (
     stable_id,
 )
 
-from ..estimation.estimator import CellStore, Estimator
-from ..estimation.recipe import Recipe
+from ..cells.estimator import CellStore, Estimator
+from ..cells.recipe import Recipe
 from ..progress import Reporter
 from ..sheets.roster import some
 from ..tasks import map_limited

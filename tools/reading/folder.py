@@ -7,12 +7,12 @@ from pathlib import Path
 
 from armchair.memory.records import Entity, InputError
 
-from ..matching import NameIndex, letters, may_be_one_person
 from ..progress import Reporter
 from ..sources.base import Page
 from ..sources.documents import document_paths, read_documents
 from ..sources.formats import read_document
 from ..tasks import Once
+from ..text.matching import NameIndex, letters, may_be_one_person
 
 HONORIFIC = re.compile(r"^(?:Sir|Dame|Dr|Prof|Professor)\.? (?=\S+ \S)")
 _KIND_OF_FILE = re.compile(

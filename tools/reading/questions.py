@@ -9,15 +9,15 @@ from pathlib import Path
 
 from armchair.memory.records import Call, Property, Reading
 
-from ..backends.gateway import Gateway
-from ..backends.grammar import literal
-from ..backends.replies import json_object
-from ..backends.request import Request, object_schema
-from ..estimation.parsing import parse_reply, parse_value
-from ..estimation.requests import PROMPTS, cell_request
-from ..estimation.uncertainty import with_probabilities
+from ..cells.parsing import parse_reply, parse_value
+from ..cells.requests import PROMPTS, cell_request
+from ..cells.uncertainty import with_probabilities
+from ..models.gateway import Gateway
+from ..models.grammar import literal
+from ..models.replies import json_object
+from ..models.request import Request, object_schema
 from ..templates import render_blocks
-from .dates import MONTHS
+from ..text.dates import MONTHS
 from .passages import SUBJECT
 from .spans import is_a_month, is_a_year
 from .support import COUNTS

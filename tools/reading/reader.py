@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from armchair.memory.records import Entity, Property, Reading
 
-from ..backends.gateway import Gateway
-from ..estimation.uncertainty import counted
-from ..meaning import Meaning
+from ..cells.uncertainty import counted
+from ..models.gateway import Gateway
 from ..sources.base import Page, Shelf
 from ..tasks import Once
-from .dates import Moment, moment_in, years_between
+from ..text.dates import Moment, moment_in, years_between
+from ..text.meaning import Meaning
 from .passages import Document, brief
 from .questions import Answer, ask
 from .spans import Span, Spans, is_a_month, is_a_year

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from armchair.memory.records import Property, Unmeasurable
 
-from ..backends.gateway import Gateway
-from ..backends.steps import Reply, ask_step
+from ..models.gateway import Gateway
+from ..models.steps import Reply, ask_step
 from ..tasks import Once
-from ..units import asks_for_a_year
+from ..text.units import asks_for_a_year
 
 _PROMPT = Path(__file__).parent / "prompts" / "span.jinja"
 _OLDEST = 200  # a column of "years" with no higher values holds ages, not dates

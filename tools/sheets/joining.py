@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from armchair.memory.records import InputError
 
-from ..matching import NameIndex, letters
+from ..text.matching import NameIndex, letters
 from .repeats import is_time
 from .sheet import Sheet, is_blank, key, some, text_of
 from .values import is_missing

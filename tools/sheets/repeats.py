@@ -12,9 +12,9 @@ from typing import Any
 
 from armchair.memory.records import InputError
 
-from ..countries import EITHER, country
-from ..matching import letters
-from ..names import without_footnotes
+from ..text.countries import EITHER, country
+from ..text.matching import letters
+from ..text.names import without_footnotes
 from .sheet import Sheet, is_id, key, some, text_of
 from .summaries import aggregates, are_countries
 from .values import is_missing

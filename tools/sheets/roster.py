@@ -14,7 +14,7 @@ import pandas as pd
 from armchair.memory.records import Entity, InputError, stable_id
 
 from ..frames.parts import part_at
-from ..names import UNSEEN, without_footnotes
+from ..text.names import UNSEEN, without_footnotes
 from .joining import join
 from .reading import TableSource, from_records, read_names, read_sheet
 from .repeats import INDICATOR, Repeats, find_repeats, is_time

@@ -8,7 +8,7 @@ from typing import Any
 
 from armchair.memory.records import InputError
 
-from ..names import UNSEEN, tidy
+from ..text.names import UNSEEN, tidy
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from ..countries import country
+from ..text.countries import country
 from .sheet import Line, is_blank, text_of
 
 _NOTE = re.compile(

@@ -9,7 +9,7 @@ from typing import Any
 
 from armchair.memory.records import InputError, Property, Reading
 
-from ..names import RAISED, without_footnotes
+from ..text.names import RAISED, without_footnotes
 from .sheet import Sheet, is_id, text_of
 
 _MISSING = re.compile(

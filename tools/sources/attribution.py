@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..words import stems
+from ..text.words import stems
 from .base import Page
 from .outline import PLAIN, Line, Table, outline
 from .quantities import stated_years

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from armchair.memory.records import Entity, InputError, Property
 
-from ..countries import other_names
-from ..matching import NameIndex
-from ..names import tidy, words
 from ..progress import Reporter
 from ..sheets.layout import from_lines
 from ..sheets.reading import TABLE_SUFFIXES
 from ..sheets.sheet import some
+from ..text.countries import other_names
+from ..text.matching import NameIndex
+from ..text.names import tidy, words
 from .base import Page
 from .formats import SUFFIXES, read_document
 from .grids import Grid, grids_of

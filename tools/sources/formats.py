@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from armchair.memory.records import InputError
 
-from ..names import BRACKETED_NOTE, RAISED, UNSEEN, tidy
 from ..sheets.files import check_unpacked_size, decode
+from ..text.names import BRACKETED_NOTE, RAISED, UNSEEN, tidy
 from .base import Page
 from .text_tables import mark_aligned_tables, with_bars
 

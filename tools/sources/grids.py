@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, InputError, Property
 
-from ..matching import NameIndex
-from ..names import qualifiers_differ
 from ..sheets.repeats import ASPECT, is_time
 from ..sheets.roster import roster_of
 from ..sheets.sheet import Sheet, key, text_of
 from ..sheets.summaries import are_countries
 from ..sheets.values import read_column
-from ..words import key_words, words
+from ..text.matching import NameIndex
+from ..text.names import qualifiers_differ
+from ..text.words import key_words, words
 from .base import Absent
 from .quantities import (
     in_unit_of,

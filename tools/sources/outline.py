@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from ..countries import country
-from ..names import tidy
+from ..text.countries import country
+from ..text.names import tidy
 from .text_tables import cells_of
 
 PLAIN = 9  # the depth of a heading that is only a short line

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from armchair.memory.records import Entity, Property
 
-from ..estimation.estimator import Estimator
-from ..meaning import Meaning
+from ..cells.estimator import Estimator
 from ..synonyms import Synonyms
 from ..templates import render
-from ..words import stems, words
+from ..text.meaning import Meaning
+from ..text.words import stems, words
 from .attribution import Passage, passages
 from .base import Absent, Evidence, Retriever
 from .documents import Library

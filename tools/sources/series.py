@@ -9,7 +9,7 @@ from armchair.memory.records import Property
 
 from ..sheets.repeats import INDICATOR
 from ..sheets.sheet import Sheet, key, text_of
-from ..words import key_words, words
+from ..text.words import key_words, words
 from .quantities import scale_in, stated_years, unit_of
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..countries import countries_in, country
-from ..matching import same_name
-from ..names import qualifiers_differ, spelling, words
-from ..words import key_words, stems
+from ..text.countries import countries_in, country
+from ..text.matching import same_name
+from ..text.names import qualifiers_differ, spelling, words
+from ..text.words import key_words, stems
 
 _WORD = r"[^\W\d_a-z\u00df-\u00f6\u00f8-\u00ff](?:\.(?= ?[A-Z])|[\w-]*(?:['\u2019][A-Z]\w+)?)"
 _NAME = re.compile(rf"(?<![\w-]){_WORD}(?: ?(?:(?:de|van|von|da|del|la|le|bin|al) )?{_WORD})*")

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..backends.dispatch import Accounts
-from ..backends.gateway import Gateway
-from ..estimation.estimator import Estimator
-from ..meaning import Meaning
+from ..cells.estimator import Estimator
+from ..models.dispatch import Accounts
+from ..models.gateway import Gateway
 from ..reading.folder import Folder
 from ..reading.reader import Reader
 from ..reading.spans import Spans
 from ..synonyms import Synonyms
+from ..text.meaning import Meaning
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker, Peers
 from . import wikipedia

@@ -10,7 +10,7 @@ from ..progress import Reporter
 from ..sheets.reading import TableSource, read_sheets
 from ..synonyms import Synonyms
 from ..tasks import Once
-from ..words import key_words
+from ..text.words import key_words
 from .base import Absent, Evidence
 from .grids import Column, Figure, Grid, grids_of, year_of
 from .quantities import (

@@ -9,13 +9,13 @@ import httpx
 
 from armchair.memory.records import Entity, InputError, Property
 
-from ..backends.backend import Backend, Capabilities, Outcome
-from ..backends.connections import is_on_this_machine, read_within_limit
-from ..backends.dispatch import Accounts
-from ..backends.endpoints import Endpoint, checked_url, setting
-from ..backends.faults import Fault, retry_seconds
-from ..backends.request import Request
-from ..backends.services import ServiceGateway
+from ..models.backend import Backend, Capabilities, Outcome
+from ..models.connections import is_on_this_machine, read_within_limit
+from ..models.dispatch import Accounts
+from ..models.endpoints import Endpoint, checked_url, setting
+from ..models.faults import Fault, retry_seconds
+from ..models.request import Request
+from ..models.services import ServiceGateway
 from .base import Page
 
 NAME = "tavily"

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Property
 
-from ..names import spelling
 from ..progress import Reporter
-from ..reading.dates import Moment, years_between
 from ..reading.spans import Spans, is_a_month, is_a_year
 from ..synonyms import Synonyms
 from ..tasks import Once, map_limited
+from ..text.dates import Moment, years_between
+from ..text.names import spelling
+from ..text.words import key_words
 from ..wikimedia.classes import terms
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker, Peers
 from ..wikimedia.statements import Statement, best_ranked, in_force, moment_of, value_of, year_of
-from ..words import key_words
 from .base import Absent, Evidence
 from .quantities import Unit, in_unit_of, unit_of, years_in
 

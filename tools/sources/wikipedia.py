@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from armchair.memory.records import Entity
 
-from ..names import UNSEEN, tidy
+from ..text.names import UNSEEN, tidy
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker
 from .base import Page

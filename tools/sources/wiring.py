@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from armchair.memory.records import InputError
 
-from ..backends.dispatch import Accounts
+from ..models.dispatch import Accounts
 from ..progress import Reporter
 from ..reading.checking import Statements
 from . import wikidata, wikipedia

@@ -9,7 +9,7 @@ from scipy import stats
 
 from armchair.memory.records import Property, Record
 
-from ..estimation.uncertainty import tolerance
+from ..cells.uncertainty import tolerance
 
 Answer = float | str | None
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from armchair.memory.records import stable_id
 
-from ..backends.embedded.weights import cache_folder
-from ..backends.endpoints import setting
+from ..models.embedded.weights import cache_folder
+from ..models.endpoints import setting
 
 FOLDER = "ARMCHAIR_WIKIMEDIA_CACHE"
 _SECONDS_KEPT = 30 * 24 * 3600

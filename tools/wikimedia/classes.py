@@ -8,7 +8,7 @@ from typing import Any
 
 from armchair.memory.records import Population, Realm
 
-from ..names import spelling, tidy
+from ..text.names import spelling, tidy
 from .client import Wikimedia
 
 ITEM = re.compile(r"Q[1-9][0-9]*")

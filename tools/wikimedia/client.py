@@ -12,13 +12,13 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from armchair.memory.records import SourceUnavailable
 
-from ..backends.backend import Backend, Capabilities, Outcome
-from ..backends.dispatch import Accounts
-from ..backends.endpoints import Endpoint, checked_url, setting
-from ..backends.faults import Fault, FaultKind, Refusal
-from ..backends.request import Request
-from ..backends.services import ServiceGateway
-from ..names import tidy
+from ..models.backend import Backend, Capabilities, Outcome
+from ..models.dispatch import Accounts
+from ..models.endpoints import Endpoint, checked_url, setting
+from ..models.faults import Fault, FaultKind, Refusal
+from ..models.request import Request
+from ..models.services import ServiceGateway
+from ..text.names import tidy
 from .cache import ReplyCache
 
 CONTACT = "ARMCHAIR_CONTACT"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from ..reading.dates import Moment
+from ..text.dates import Moment
 
 Statement = dict[str, Any]
 

@@ -9,9 +9,9 @@ from pydantic import Field, FiniteFloat, ValidationError, model_validator
 from scipy import stats
 
 from armchair.memory.records import BANDS, POPULATION_ID, InputError, Property, Reading, Record
-from armchair.tools.names import tidy
 from armchair.tools.sheets.reading import read_settings
 from armchair.tools.sheets.sheet import key
+from armchair.tools.text.names import tidy
 
 BIG_FIVE = Path(__file__).parent / "big_five.toml"
 MOST_TRAITS = 20

@@ -3,11 +3,11 @@
 from typing import Any
 
 from armchair.memory.records import POPULATION_ID, InputError, Property
-from armchair.tools.backends.steps import Objection, Reply, ask_step
-from armchair.tools.estimation.polling import LETTERS
+from armchair.tools.cells.polling import LETTERS
+from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.sheets.sheet import text_of
 from armchair.tools.templates import render_blocks
-from armchair.tools.words import stems, words
+from armchair.tools.text.words import stems, words
 
 from ...prompts import PROMPTS
 from ...workbench import Workbench

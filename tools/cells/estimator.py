@@ -9,8 +9,8 @@ import numpy as np
 
 from armchair.memory.records import Call, Cell, Entity, Property, Reading, Record, stable_id
 
-from ..backends.gateway import Gateway
-from ..backends.request import Request
+from ..models.gateway import Gateway
+from ..models.request import Request
 from ..progress import Reporter
 from ..tasks import map_limited
 from . import ratings

@@ -10,8 +10,8 @@ from statistics import fmean
 
 from armchair.memory.records import Call, Property, Reading
 
-from ..backends.replies import json_object
-from ..backends.request import Request, object_schema
+from ..models.replies import json_object
+from ..models.request import Request, object_schema
 from ..templates import render_blocks
 from .parsing import INVALID, parse_value
 from .requests import PROMPTS

@@ -13,8 +13,8 @@ from statistics import fmean
 
 from armchair.memory.records import Call, Property, Reading
 
-from ..backends.grammar import one_of
-from ..backends.request import Request
+from ..models.grammar import one_of
+from ..models.request import Request
 from .parsing import INVALID
 from .uncertainty import first_missing
 

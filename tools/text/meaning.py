@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from .progress import Reporter
+from ..progress import Reporter
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")

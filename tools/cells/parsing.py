@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from armchair.memory.records import Property, Reading
 
-from ..backends.replies import json_object, without_thoughts
+from ..models.replies import json_object, without_thoughts
 
 YES = {"yes", "true", "1"}
 NO = {"no", "false", "0"}

@@ -7,8 +7,8 @@ from typing import Any
 
 from armchair.memory.records import Property, Reading
 
-from ..backends.grammar import literal, one_of
-from ..backends.request import Request, object_schema
+from ..models.grammar import literal, one_of
+from ..models.request import Request, object_schema
 from ..templates import render, render_blocks
 from . import amounts, ratings
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from armchair.memory.records import Property, Reading, Token
 
-from ..units import asks_for_a_year
+from ..text.units import asks_for_a_year
 from .parsing import NO, YES, parse_value
 
 _NEAR = 0.1  # a number within a tenth of the answer counts as agreeing with it

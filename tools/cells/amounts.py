@@ -9,8 +9,8 @@ from itertools import accumulate
 
 from armchair.memory.records import Call, Property, Reading
 
-from ..backends.grammar import one_of
-from ..units import asks_for_a_year, converted, scale_in, unit_of
+from ..models.grammar import one_of
+from ..text.units import asks_for_a_year, converted, scale_in, unit_of
 from .parsing import INVALID, parse_reply, parse_value
 from .uncertainty import with_probabilities
 
