@@ -7,7 +7,14 @@ from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 
-from armchair.memory.records import ArmchairError, Hypothesis, LimitReached, Stopped, Unmeasurable
+from armchair.memory.records import (
+    ArmchairError,
+    Hypothesis,
+    LimitReached,
+    Outage,
+    Stopped,
+    Unmeasurable,
+)
 from armchair.memory.store import Store
 from armchair.tools.tasks import map_limited
 
@@ -75,7 +82,7 @@ async def discover(study: Study, checkpoints: Path | None, workers: int | None =
             await catch_up_on_checks(bench)
             await map_limited(lambda job: job(), [work, name_entities], 2)
     except LimitReached as limit:
-        if not isinstance(limit, Stopped):
+        if not isinstance(limit, Stopped | Outage):
             agenda.close()
         raise
     return agenda.close()

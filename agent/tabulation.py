@@ -57,7 +57,7 @@ class Tabulation:
     states: dict[str, Counter[str]] = field(default_factory=dict)
     accuracy: list[Accuracy] = field(default_factory=list)
     lessons: dict[str, Lesson] = field(default_factory=dict)
-    stopped: str | None = None
+    stopped: LimitReached | None = None
 
     @classmethod
     def blank(cls, inputs: Inputs, roster: Roster, seed: int) -> "Tabulation":
@@ -189,7 +189,7 @@ async def _cells(
             table.lessons[column.header] = lesson
         return cells
     except LimitReached as limit:
-        table.stopped = str(limit)
+        table.stopped = limit
         return estimator.known(prop, entities)
 
 

@@ -24,6 +24,7 @@ from armchair.memory.records import (
     EndpointError,
     InputError,
     LimitReached,
+    Outage,
     Record,
     RunInfo,
     stable_id,
@@ -113,6 +114,8 @@ async def own_run(
                 yield bench
         except LimitReached as limit:
             store.update(info, state="stopped", reason=str(limit))
+            if isinstance(limit, Outage):
+                raise Outage(f"{limit} {resume}") from None
             reporter.note(f"{limit} {resume}")
         except (asyncio.CancelledError, KeyboardInterrupt):
             store.update(info, state="stopped", reason="Interrupted.")

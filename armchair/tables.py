@@ -13,7 +13,6 @@ from armchair.agent.tabulation import Tabulation, enrol, forecast_table, tabulat
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import (
     InputError,
-    LimitReached,
     Stopped,
 )
 from armchair.tools.outputs import refusal, size_of
@@ -92,7 +91,7 @@ def table(
                 target.write(made, folder)
                 written.extend(target.both)
             if made.stopped:
-                raise LimitReached(made.stopped)
+                raise made.stopped
 
     wait_for(estimate())
     frame = pd.DataFrame([] if dry_run else made.rows, columns=made.headers, dtype=object)
@@ -105,7 +104,7 @@ def table(
         states={column: dict(counts) for column, counts in made.states.items()},
         accuracy=made.accuracy,
         lessons=made.lessons,
-        stopped=made.stopped,
+        stopped=str(made.stopped) if made.stopped else None,
         run=result,
     )
 

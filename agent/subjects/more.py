@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from armchair.memory.records import (
     Entity,
-    LimitReached,
+    Outage,
     Population,
     Property,
     Sampling,
@@ -55,7 +55,7 @@ async def _draw_again(
     try:
         sampling, drawn = await frame.draw(population, size, bench.settings.seed)
     except SourceUnavailable as outage:
-        raise LimitReached(f"{outage} No further entities are drawn yet.") from None
+        raise Outage(f"{outage} No further entities are drawn yet.") from None
     known = {entity.id for entity in everyone}
     fresh = [entity.but(part="confirmation") for entity in drawn if entity.id not in known][:most]
     with store.transaction():

@@ -6,7 +6,7 @@ from armchair.memory.records import (
     POPULATION_ID,
     Entity,
     InputError,
-    LimitReached,
+    Outage,
     PlannedColumn,
     Population,
     Property,
@@ -95,7 +95,7 @@ class NamedEntities:
             try:
                 sampling, entities = await frame.draw(population, size, bench.settings.seed)
             except SourceUnavailable as outage:
-                raise LimitReached(f"{outage} No sample is drawn yet.") from None
+                raise Outage(f"{outage} No sample is drawn yet.") from None
             except Unmeasurable as reason:
                 if population.id == POPULATION_ID:  # so no other hypothesis would fare better
                     raise InputError(str(reason)) from None

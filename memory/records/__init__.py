@@ -8,6 +8,7 @@ from .errors import (
     EndpointError,
     InputError,
     LimitReached,
+    Outage,
     SourceUnavailable,
     Stopped,
     Unmeasurable,

@@ -25,6 +25,10 @@ class Stopped(LimitReached):
     """A person stopped the run before its limits."""
 
 
+class Outage(LimitReached):
+    """A source that the run cannot do without is down. It stops as at a limit, but has failed."""
+
+
 class Unmeasurable(ArmchairError):
     """One hypothesis cannot be tested. It is recorded with this reason and the run goes on."""
 

@@ -2,7 +2,9 @@ import asyncio
 import json
 import time
 from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -185,16 +187,19 @@ async def test_a_class_is_sampled_at_random_and_its_frame_is_stated(wiki, bench_
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_failure_leaves_cells_unread_until_the_next_try(wiki, serve, fault):
+def test_a_failure_leaves_cells_unread_and_exits_with_1(wiki, serve, cli, fault):
     server, names = wiki(poet(1), poet(2)), ["Poet Number1", "Poet Number2"]
-    options = {"entities": names, "properties": COLUMNS, "read": "wikipedia", "run": "run"}
-    options |= serve(script).options
+    Path("names.txt").write_text("\n".join(names))
+    Path("ask.json").write_text(json.dumps(COLUMNS))
+    command = "table --entities names.txt --properties ask.json --read wikipedia -o o.csv --run run"
+    command = [*command.split(), *serve(script).flags]
     server.fault = lambda asked: FAULTS[fault] if asked.get("titles") == names[1] else None
-    stopped = armchair.table(**options)
-    assert "Wikipedia did not answer" in stopped.stopped
-    assert stopped.states["lifespan"] == {"estimated": 1, "not asked": 1}
+    code, _, said = cli(*command)
+    assert code == 1 and "Wikipedia did not answer" in said and "armchair resume run" in said
+    assert list(pd.read_csv("o.csv")["lifespan"].fillna(0)) == [88, 0]
     server.fault = lambda asked: None
-    assert list(armchair.table(**options).frame["lifespan"]) == [88, 86]
+    assert cli("resume", "run")[0] == 0
+    assert list(pd.read_csv("o.csv")["lifespan"]) == [88, 86]
 
 
 async def test_a_query_that_is_cut_short_is_no_empty_class(wiki, bench_with):

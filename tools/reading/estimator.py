@@ -8,7 +8,7 @@ from typing import Any
 from armchair.memory.records import (
     Cell,
     Entity,
-    LimitReached,
+    Outage,
     Property,
     Reading,
     SourceUnavailable,
@@ -34,7 +34,7 @@ def _resumable() -> Iterator[None]:
     try:
         yield
     except SourceUnavailable as error:
-        raise LimitReached(f"{error} Some cells are left unread.") from None
+        raise Outage(f"{error} Some cells are left unread.") from None
 
 
 class ReadingEstimator(Estimator):
