@@ -1,9 +1,10 @@
 import socket
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 
-from armchair.tools.models import gateway
+from armchair.tools.models import endpoints, gateway
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
 from support import world
@@ -56,6 +57,19 @@ def serve():
     yield start
     for endpoint in started:
         endpoint.close()
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """Moves a known provider to a scripted endpoint."""
+
+    def move(name, endpoint):
+        known = replace(endpoints.PROVIDERS[name], url=endpoint.url, url_variable=None)
+        monkeypatch.setitem(endpoints.PROVIDERS, name, known)
+        monkeypatch.setenv(known.key_variable or "UNUSED", "key")
+        return {"model": f"{name}/thinker", "base_url": None}
+
+    return move
 
 
 @pytest.fixture

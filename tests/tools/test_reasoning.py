@@ -2,7 +2,6 @@
 
 import random
 import re
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 
 import armchair
 from armchair.memory.records import EndpointError, InputError
-from armchair.tools.models import endpoints
 from armchair.tools.models.replies import without_thoughts
 from armchair.tools.progress import Reporter
 from support import world
@@ -38,19 +36,6 @@ def thinker(style, length=lambda name: random.Random(name).randint(200, 2000)):
         return Text(shown, "length", written=room)
 
     return script
-
-
-@pytest.fixture
-def provider(monkeypatch):
-    """Moves a known provider to a scripted endpoint."""
-
-    def move(name, endpoint):
-        known = replace(endpoints.PROVIDERS[name], url=endpoint.url, url_variable=None)
-        monkeypatch.setitem(endpoints.PROVIDERS, name, known)
-        monkeypatch.setenv(known.key_variable or "UNUSED", "key")
-        return {"model": f"{name}/thinker", "base_url": None}
-
-    return move
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from armchair.memory.records import Token
 from .backend import Backend, Capabilities, Outcome
 from .connections import is_on_this_machine, read_within_limit, too_long
 from .dialect import Dialect
-from .endpoints import Endpoint
+from .endpoints import WORKSPACE_HEADER, Endpoint
 from .faults import Fault, Refusal
 from .replies import has_thoughts, without_thoughts
 from .request import Request
@@ -94,6 +94,8 @@ class Client(Backend):
         url, key = self._endpoint.url, self._endpoint.key or "none"
         # The OpenAI client would send OPENAI_* settings from the environment to any address.
         headers: dict[str, Any] = {"Authorization": f"Bearer {key}"}
+        if self._endpoint.workspace:
+            headers[WORKSPACE_HEADER] = self._endpoint.workspace
         chat = _Chat(
             model=self._endpoint.model,
             base_url=url,

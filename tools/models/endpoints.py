@@ -1,6 +1,7 @@
 """From `-m` and `--base-url` to an address, a key and a price."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from .embedded import catalog
 
 Price = tuple[float, float]  # dollars per million tokens, in and out
 
+WORKSPACE_HEADER, WORKSPACE = "anthropic-workspace-id", "ANTHROPIC_WORKSPACE_ID"
 CUSTOM_KEY = "ARMCHAIR_API_KEY"
 LOCAL_KEY = "ARMCHAIR_LOCAL_API_KEY"  # for a server on this machine that asks for one
 # For a provider that takes an effort as a number of tokens.
@@ -66,6 +68,7 @@ class Endpoint:
     local: catalog.LocalModel | None = None
     call_price: float = 0.0  # dollars, for a service that charges by the call
     effort: str | None = None  # of reasoning, if the user chose one
+    workspace: str = ""  # which an Anthropic key for a whole organisation must name
 
     def reasoning(self, effort: str | None) -> "Endpoint":
         """The effort changes the answers, so it is part of the name that they are kept under."""
@@ -110,6 +113,7 @@ def resolve(model: str, base_url: str | None = None, price: Price | None = None)
         price
         or (_listed_price(provider.priced_as or prefix, name) if provider.key_variable else (0, 0)),
         provider.lacks,
+        workspace=_workspace() if prefix == "anthropic" else "",
     )
 
 
@@ -119,6 +123,13 @@ def is_free_and_known(model: str, base_url: str | None) -> bool:
     if prefix == "local":
         return name.lower() in ("", *catalog.CHECKPOINTS)
     return bool(base_url) or (prefix in PROVIDERS and not PROVIDERS[prefix].key_variable)
+
+
+def _workspace() -> str:
+    workspace = setting(WORKSPACE)
+    if not re.fullmatch(r"[\w-]*", workspace, re.ASCII):
+        raise InputError(f"{WORKSPACE} must be only the workspace's id, which begins with wrkspc_.")
+    return workspace
 
 
 def _address(provider: Provider) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
-from .endpoints import Endpoint
+from .endpoints import WORKSPACE, WORKSPACE_HEADER, Endpoint
 
 FaultKind = Literal[
     "passing",
@@ -15,6 +15,7 @@ FaultKind = Literal[
     "busy",
     "unreachable",
     "parameter",
+    "oversized",
     "rejected",
     "filtered",
     "final",
@@ -26,8 +27,11 @@ _FILTERED = re.compile(
 )
 _SPENT = re.compile(
     "insufficient_quota|credit.balance|(spend|usage)_limit_(exceeded|reached)|blocked_api_access"
-    r"|perday|per day \(|reached your specified (workspace )?api usage limits"
+    r"|per-?day|per day \(|reached your specified (workspace )?api usage limits"
 )
+_RESET = re.compile(r"x-ratelimit-reset\W+(\d{13})\b")  # OpenRouter's, in milliseconds
+_DAY = 24 * 3600
+_OVERSIZED = re.compile(r"request too large.*?limit (\d+), requested (\d+)")
 _OUT_OF_ROOM = re.compile("max completion tokens reached|output limit was reached")
 
 
@@ -37,6 +41,9 @@ class Fault(Exception):
     message: str
     retry_after: float | None = None
     maybe_billed: bool = False
+    # Of an oversized request: its prompt and output limit together, and the most that is allowed.
+    tokens_asked: int = 0
+    tokens_allowed: int = 0
 
 
 @dataclass(frozen=True)
@@ -65,17 +72,35 @@ class Refusal:
         status, words = self.status, self.words
         if _FILTERED.search(words) and status in (400, 403, 422):
             return Fault("filtered", said)
+        if WORKSPACE_HEADER in words:
+            advice = f"Use -m anthropic/NAME, and set {WORKSPACE} to the workspace's id."
+            return Fault("final", f"The key needs a workspace ({said}). {advice}")
         if status in (401, 403) or "api key not valid" in words or "valid api key" in words:
             problem = "refused the key" if endpoint.key else "needs a key"
             return Fault("final", f"It {problem} ({said}). Set {endpoint.key_variable}.")
         if status == 404 or "model_not_found" in words or status < 400:
             return Fault("final", f"It has no such model ({said}). Check -m and the address.")
+        if size := _OVERSIZED.search(words):
+            return Fault("oversized", said, tokens_allowed=int(size[1]), tokens_asked=int(size[2]))
         if (status == 402 and self.retry_after is None) or _SPENT.search(words):
-            return Fault("final", f"The account's quota is spent ({said}). Add credit, or wait.")
+            advice = f"Add credit, or wait{self._until()}."
+            return Fault("final", f"The account's quota is spent ({said}). {advice}")
         if status in (402, 408, 409, 429) or status >= 500:
             kinds: dict[int, FaultKind] = {402: "limited", 429: "limited", 503: "busy", 529: "busy"}
             return Fault(kinds.get(status, "passing"), said, self.retry_after)
         return Fault("rejected", said)
+
+    def _until(self) -> str:
+        """When a spent quota is renewed, if that is known."""
+        if reset := _RESET.search(self.words):
+            moment = int(reset[1]) / 1000
+        elif "free-models-per-day" in self.words:
+            moment = (time.time() // _DAY + 1) * _DAY
+        elif self.retry_after and self.retry_after <= _DAY:
+            moment = time.time() + self.retry_after
+        else:
+            return ""
+        return time.strftime(" until %Y-%m-%d %H:%M %Z", time.localtime(moment))
 
 
 def retry_seconds(retry_after: str | None) -> float | None:

@@ -15,7 +15,7 @@ from ..templates import render
 from .allowance import Allowance, limit_after, limit_of
 from .backend import Backend
 from .dispatch import Accounts, Attempt, Dispatcher
-from .endpoints import THINKING_TOKENS, Endpoint
+from .endpoints import Endpoint
 from .faults import Fault
 from .request import Request
 
@@ -43,7 +43,7 @@ class Gateway:
         self.endpoint = endpoint
         self.backend = backend
         self.capabilities = backend.capabilities
-        self._allowance = Allowance(2 * THINKING_TOKENS.get(endpoint.effort or "", 0))
+        self._allowance = Allowance(endpoint)
         self._dispatcher = Dispatcher(endpoint, backend, accounts, concurrency, self._allowance)
         self.concurrency = self._dispatcher.concurrency  # so many asks at once keep it busy
         self._journal = accounts.journal
@@ -177,7 +177,11 @@ class Gateway:
                 self._accepted |= set() if call.cut_off else form
                 if not self.capabilities.small:
                     self._allowance.learn(request, call)
-            if fault is None or fault.kind != "parameter":
+                return call, None
+            if fault.kind == "oversized":
+                if not self._allowance.shrink(request, call, fault):
+                    return call, Fault("rejected", fault.message)
+            elif fault.kind != "parameter":
                 return call, fault
 
     def _stop(self, message: str) -> ArmchairError:
