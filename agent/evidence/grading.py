@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import (
     ARTEFACT_CHECKS,
+    Cell,
     Challenge,
     Command,
     Design,
@@ -172,6 +173,7 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
         population=population.name,
         simulated=population.simulated,
         read=any(map(is_length, props)),
+        estimates=[prop.label for prop in props if _holds_estimates(store, prop, dossier.deciding)],
     )
     if design:
         exposure, outcome = store.each(Property, [design.exposure_id, design.outcome_id])
@@ -193,6 +195,14 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
     before = store.fields(Finding, "grade", "changed", id=finding.id)
     unchanged = before and before[0][0] == finding.grade
     return finding.but(changed=before[0][1] if unchanged else time.time())
+
+
+def _holds_estimates(store: Store, prop: Property, tests: list[Test]) -> bool:
+    """A column of the user's is theirs alone only if the tests read no value that a model made."""
+    if not (prop.supplied and tests):
+        return bool(prop.question)
+    made = store.fields(Cell, "id", property_id=prop.id, state=["estimated", "taught"])
+    return not {id for (id,) in made}.isdisjoint(id for test in tests for id in test.cell_ids)
 
 
 def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
@@ -217,8 +227,10 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
     doubts = [c.text for c in dossier.challenges if c.kind == "knowledge" and c.passed is False]
     if doubts and not finding.in_sources:
         return "lead", " ".join(doubts)
+    if finding.in_sources:
+        return "checked", ""
     return (
-        "checked" if finding.in_sources else "simulated" if finding.simulated else "estimated",
+        "simulated" if finding.simulated else "estimated" if finding.estimates else "observed",
         "",
     )
 
@@ -239,7 +251,7 @@ def _tested(
 ) -> Finding:
     first, last, grounding = dossier.deciding[0], dossier.deciding[-1], dossier.grounding
     grade, reason = _grade(finding, dossier)
-    result, given = last.result, not any(prop.question for prop in props)
+    result = last.result
     best = grounding or result
     low, high = wording.as_claimed(finding, best.interval, result.direction)
     finding = finding.but(
@@ -258,7 +270,7 @@ def _tested(
         and not dossier.extended_as
         and (high >= wording.SMALL_EFFECT or low > 0),
     )
-    sentences = [wording.outcome_sentence(finding, result, last.part, given), reason]
+    sentences = [wording.outcome_sentence(finding, result, last.part), reason]
     sentences += types_in_full(store, design, last) if result.types else []
     if result.wordings:
         sentences += [wording.high_ends(props[:2]), wording.wordings_sentence(result, props[1])]
@@ -277,13 +289,13 @@ def _tested(
         # A person's words may hold a qualifier, a share or a direction that the test does not.
         claim = headline(store, design, finding.kind, result)
         finding = finding.but(asked=finding.claim * (finding.origin == "asked"))
-    finding = finding.but(claim=attributed(claim, grade, population, props, finding.read))
+    finding = finding.but(claim=attributed(claim, finding))
     notes = notes_on(store, dossier.challenges, result)
     notes += what_it_means(finding.kind, population, props) if grade != "not_found" else []
     if dossier.registration:
         sentences += stage_sentences(store, finding, dossier.registration, dossier.extended_as)
     notes += [grounding.coverage] if grounding and grounding.coverage else []
-    if grounding and design.subgroup and props[-1].question:
+    if grounding and design.subgroup and props[-1].label in finding.estimates:
         notes.append("Who is in the subgroup is as the model estimates it, and was not checked.")
     if set(last.cell_ids) != set(first.cell_ids):
         was = wording.figure(first.result.effect, finding.kind)

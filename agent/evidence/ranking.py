@@ -9,6 +9,7 @@ from .wording import MODERATE_EFFECT
 WEIGHTS = {"evidence": 0.35, "surprise": 0.25, "novelty": 0.2, "size": 0.1, "relevance": 0.1}
 _EVIDENCE = {
     "checked": 1.0,
+    "observed": 1.0,
     "estimated": 0.75,
     "simulated": 0.5,
     "lead": 0.3,
@@ -77,10 +78,14 @@ def _reasons(finding: Finding, parts: dict[str, float], score: Score) -> str:
     if finding.grade not in SUPPORTED:
         return {
             "lead": "Not confirmed",
-            "artefact": "Only in the model's estimates",
+            "artefact": "Only in the model's estimates" if finding.estimates else "Explained away",
             "not_found": "Neither shown nor a clear null",
         }[finding.grade]
-    how = {"checked": "backed by sources", "simulated": "in simulated people"}
+    how = {
+        "checked": "backed by sources",
+        "observed": "in your own values",
+        "simulated": "in simulated people",
+    }
     unchecked = "read from documents but not checked" if finding.read else "not checked"
     reasons = [f"{_size(finding)}, {how.get(finding.grade, unchecked)}"]
     if score.implied > 0.7:

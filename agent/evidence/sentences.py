@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from armchair.memory.records import Design, Grade, Population, Property, Subgroup, Variable
+from armchair.memory.records import Design, Finding, Population, Property, Subgroup, Variable
 from armchair.memory.store import Store
 
 Levels = tuple[str | None, str | None]
@@ -67,16 +67,14 @@ def as_tested(store: Store, design: Design, direction: int, levels: Levels) -> s
     return f"{claim}, allowing for {listed([p.label for p in covariates])}" if covariates else claim
 
 
-def attributed(
-    claim: str, grade: Grade, population: Population, props: Sequence[Property], read: bool
-) -> str:
+def attributed(claim: str, finding: Finding) -> str:
     """A pattern that no source bears out says whose it is, in its first words."""
-    if grade not in ("estimated", "simulated", "lead", "artefact"):
+    if finding.grade not in ("observed", "estimated", "simulated", "lead", "artefact"):
         return claim
-    whose = "the model's estimates" if any(prop.question for prop in props) else "your table"
-    whose = "the model's reading of the documents" if read else whose
-    whose = "the model's picture of people" if population.simulated else whose
-    own_capital = claim.startswith(population.name)
+    whose = "the model's reading of the documents" if finding.read else "the model's estimates"
+    whose = whose if finding.estimates else "your table"
+    whose = "the model's picture of people" if finding.simulated else whose
+    own_capital = claim.startswith(finding.population)
     return f"In {whose}, {claim if own_capital else claim[0].lower() + claim[1:]}"
 
 

@@ -54,19 +54,19 @@ def rules_out(low: float, high: float) -> bool:
     return low > -MODERATE_EFFECT and high < SMALL_EFFECT
 
 
-def outcome_sentence(finding: Finding, result: Association, part: Part, given: bool) -> str:
-    """`given`: no column is an estimate."""
+def outcome_sentence(finding: Finding, result: Association, part: Part) -> str:
     sort = "simulated " if finding.simulated else "fresh " * (part == "confirmation")
     grade, sample = finding.grade, f"{result.n:,} {sort}{finding.population}"
     low, high = as_claimed(finding, result.interval, result.direction)
-    if grade == "simulated" or (grade == "estimated" and given):
+    seen = f"Seen in {'the estimates for ' * bool(finding.estimates)}{sample}"
+    if grade in ("observed", "simulated"):
         verdict = f"Held in {sample}"
     elif grade == "estimated":
         verdict = f"The model's estimates show it for {sample}"
     elif grade in ("checked", "artefact"):
-        verdict = f"Seen in the estimates for {sample}"
+        verdict = seen
     elif grade == "lead" and part == "confirmation":
-        verdict = f"Seen in the estimates for {sample}, and no more than a lead"
+        verdict = f"{seen}, and no more than a lead"
     elif grade == "lead":
         verdict = f"Seen in {sample}, and not yet confirmed"
     elif high < 0:
@@ -138,7 +138,7 @@ def in_own_units(
     }[contrast.measure]
     sign = -1 if contrast.difference < 0 else 1
     low, high = sorted(sign * scale * end for end in contrast.interval)
-    guessed = any(prop.kind == "binary" and prop.question for prop in (exposure, outcome))
+    guessed = any(p.kind == "binary" and p.label in finding.estimates for p in (exposure, outcome))
     if guessed and low < 0 < result.interval[0] * result.interval[1] and not finding.simulated:
         return "It shows in how sure the model is, and not clearly in its plain yes and no."
     size, low_end, high_end = (
@@ -158,10 +158,9 @@ def basis(finding: Finding, props: Sequence[Property], grounding: Grounding | No
             real = f"{grounding.checked} real respondents"
             return f"The corrected r rests on {real}, and all else on simulated people."
         return "This is the model's picture of people. No real person was asked."
-    estimated = [prop.label for prop in props if prop.question]
-    if not estimated:
+    if not finding.estimates:
         return "Rests on the values in your table."
-    which = f" of {estimated[0]}" if len(estimated) == 1 else ""
+    which = f" of {finding.estimates[0]}" if len(finding.estimates) == 1 else ""
     which += ", read from each entity's own document" * finding.read
     if grounding:
         return (

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {
     "checked": "bright_green",
+    "observed": "bright_green",
     "artefact": "red",
     "estimated": "green",
     "simulated": "blue",
@@ -223,7 +224,11 @@ def say_finding_in_full(finding: FindingInFull) -> None:
     say(f"Score: {finding.score:.2f} ({parts or 'not tested'}). {finding.why}")
     if finding.follow_ups:
         say(f"Follow-ups: {', '.join(finding.follow_ups)}")
-    say("", "Values marked ~ are a model's estimates, and those after = were checked.")
+    say(
+        "",
+        *["Values marked ~ are a model's estimates, and those after = were checked."]
+        * bool(finding.estimates),
+    )
     say_table(
         ["entity", "part", *map(heading, props)],
         (

@@ -35,6 +35,7 @@ class Written:
     entities: list[Entity]  # the first few
     frame: str  # how they were drawn, if from a list
     any_read: bool = False
+    any_estimated: bool = False
     columns: list[tuple[Property, dict[str, Cell], Counter[str]]] = field(default_factory=list)
     codebook: list[list[Any]] = field(default_factory=list)
     corrections: list[Correction] = field(default_factory=list)
@@ -65,9 +66,11 @@ def write_tables(
     histories = read.each(cells.columns, [prop.id for prop in props])
     for prop, history in zip(props, histories, strict=True):
         written.any_read |= any(cell.was_read for cell in history)
+        estimated = any(cell.origin == "model" for cell in history)
+        written.any_estimated |= estimated
         now = standing(history)
         answers = [now[id].answer if id in now else None for id in labels]
-        name = add(prop, prop.name, answers, _meaning(prop, population))
+        name = add(prop, prop.name, answers, _meaning(prop, population, estimated))
         read_by_tests = standing([cell for cell in history if cell.state != "checked"])
         tested = [read_by_tests[id].measurement if id in read_by_tests else None for id in labels]
         if tested != answers:
@@ -91,9 +94,9 @@ def write_tables(
     return written
 
 
-def _meaning(prop: Property, population: Population) -> str:
+def _meaning(prop: Property, population: Population, estimated: bool) -> str:
     if prop.name == PLACEBO:
         return "a placebo: no such property exists"
-    if prop.question:
+    if estimated:
         return "a model's estimates, unless the cell's state says otherwise"
     return "a simulated person's trait" if population.simulated and prop.supplied else "given"

@@ -20,6 +20,7 @@ FOLDER = Path(__file__).parent / "templates"
 # A sign for each grade, so that none depends on colour, and what it means.
 GRADES = {
     "checked": ("✔", "It holds after a random sample of its cells was checked against sources."),
+    "observed": ("■", "It holds in your own values. No model made any of them."),
     "estimated": ("●", "A pattern in the model's estimates. It may not be true of the world."),
     "simulated": ("◇", "Held in simulated people. It is only the model's picture of people."),
     "lead": ("◐", "Seen only once, or in columns that the model may not know."),
@@ -30,9 +31,9 @@ GRADES = {
 
 
 def grades_of(command: str) -> dict[str, tuple[str, str]]:
-    """In a survey, `simulated` takes the place of `estimated`."""
-    unused = "estimated" if command == "survey" else "simulated"
-    return {grade: shown for grade, shown in GRADES.items() if grade != unused}
+    """In a survey, `simulated` takes the place of `observed` and `estimated`."""
+    unused = ("observed", "estimated") if command == "survey" else ("simulated",)
+    return {grade: shown for grade, shown in GRADES.items() if grade not in unused}
 
 
 def render(name: str, **variables: Any) -> str:

@@ -66,8 +66,9 @@ class Axis:
 
     def __init__(self, prop: Property, cells: Sequence[Cell], upright: bool, years: bool) -> None:
         self._upright = upright
+        estimated = any(cell.origin == "model" for cell in cells)
         self.title = heading(prop) + (
-            ", simulated mean" if prop.is_survey_question else ", estimated" * bool(prop.question)
+            ", simulated mean" if prop.is_survey_question else ", estimated" * estimated
         )
         self.bands = (
             prop.levels if prop.kind == "category" else ["no", "yes"] * (prop.kind == "binary")

@@ -4,7 +4,6 @@ from armchair.memory.records import MOST_PEOPLE_COUNTED, SUPPORTED, Finding, Rec
 from armchair.memory.store import Store
 from armchair.tools.stats.discovery import rows_needed
 
-from .examples import estimated_sides
 from .memo import Passage, memo
 
 _BEST = 5
@@ -35,14 +34,14 @@ def digest(store: Store) -> Digest:
             if f.score
         ]
 
-    unchecked = [f for f in top(_OTHERS, grade="estimated") if estimated_sides(f)]
+    unchecked = top(_OTHERS, grade="estimated")
     undecided = top(_OTHERS, grade="lead") + top(1, grade="unmeasurable")
     leads, best = top(_OTHERS, grade="lead"), top(_IN_THE_ANSWER, grade=list(SUPPORTED))
     ruled_out = top(_OTHERS, ruled_out=True) + top(_OTHERS, grade="artefact")
     to_collect = [
         (f, _study(f))
         for f in unchecked + top(_OTHERS, grade="simulated") + leads
-        if f.is_correlation and estimated_sides(f)
+        if f.is_correlation and f.estimates
     ][:_OTHERS]
     return Digest(
         memo=memo(store, best, leads, ruled_out, to_collect),
@@ -63,6 +62,6 @@ def _study(finding: Finding) -> str:
     known = min(finding.n, MOST_PEOPLE_COUNTED) if finding.simulated else finding.n
     rows = rows_needed(finding.effect or 0, known)
     size = f"about {max(round(rows, -1), 20):,.0f}" if rows < 10_000 else "very many"
-    sides = " and ".join(f'"{label}"' for label in estimated_sides(finding))
+    sides = " and ".join(f'"{label}"' for label in finding.estimates)
     whom = f"{size} {'real ' * finding.simulated}{finding.population}"
     return f"Measure {sides} for {whom}, which has a 90% chance of showing it if it is real."

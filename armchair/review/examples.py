@@ -11,10 +11,6 @@ _CLEARLY = 0.15  # beyond the middle, on a scale from 0 to 1
 _MOST_LOOKED_AT = 300
 
 
-def estimated_sides(finding: Finding) -> list[str]:
-    return [prop.label for prop in (finding.exposure, finding.outcome) if prop and prop.question]
-
-
 def examples_sentence(store: Store, finding: Finding) -> str:
     design, registered = store.find(Design, finding.id), store.find(Registration, finding.id)
     if (
@@ -48,9 +44,7 @@ def examples_sentence(store: Store, finding: Finding) -> str:
     if not fitting:
         return ""
     but = f", but not {' or '.join(against)}" if against else ""
-    return (
-        f"{'As estimated, it' if estimated_sides(finding) else 'It'} fits {listed(fitting)}{but}."
-    )
+    return f"{'As estimated, it' if finding.estimates else 'It'} fits {listed(fitting)}{but}."
 
 
 def _heights(store: Store, property_id: str, ids: list[str], level: str | None) -> dict[str, float]:

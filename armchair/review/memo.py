@@ -15,13 +15,14 @@ from armchair.memory.records import (
 )
 from armchair.memory.store import Store
 
-from .examples import estimated_sides, examples_sentence
-from .track_record import all_given, track_record
+from .examples import examples_sentence
+from .track_record import track_record
 
 _BEHIND_IT = 3
 _NAMED = 4
 _BY_WHOM = {
     "checked": "by the sources",
+    "observed": "in your table",
     "estimated": "by the model's estimates alone",
     "simulated": "in the model's picture of people",
 }
@@ -82,7 +83,7 @@ def _answer_to(store: Store, asked: Finding | None) -> Iterator[Line]:
         "checked values"
         if asked.share_checked
         else "the model's estimates"
-        if estimated_sides(asked)
+        if asked.estimates
         else "your table"
     )
     verdict = {
@@ -102,7 +103,7 @@ def _answer_to(store: Store, asked: Finding | None) -> Iterator[Line]:
 def _drivers(store: Store, best: Sequence[Finding]) -> Iterator[Line]:
     """For a question about one outcome, what goes with it."""
     for aim in store.all(Variable, asked_about=True)[-1:]:
-        for grade, by_whom in (_by_whom(store) | _AS_LEADS).items():
+        for grade, by_whom in (_BY_WHOM | _AS_LEADS).items():
             sides: dict[bool, list[str]] = {True: [], False: []}
             own = [f for f in best if f.grade == grade and f.kind == "association" and f.effect]
             first = None
@@ -128,14 +129,10 @@ def _drivers(store: Store, best: Sequence[Finding]) -> Iterator[Line]:
                 yield Line(text=text, finding=first)
 
 
-def _by_whom(store: Store) -> dict[str, str]:
-    return _BY_WHOM | ({"estimated": "in your table"} if all_given(store) else {})
-
-
 def _tally(store: Store) -> Iterator[Line]:
     grades = Counter[str](dict(store.rows("SELECT grade, count(*) FROM findings GROUP BY 1")))
     tested = grades.total() - grades["unmeasurable"]
-    held = [f"{grades[g]:,} held {whom}" for g, whom in _by_whom(store).items() if grades[g]]
+    held = [f"{grades[g]:,} held {whom}" for g, whom in _BY_WHOM.items() if grades[g]]
     leads = [f"{grades['lead']:,} {'is a lead' if grades['lead'] == 1 else 'are leads'}"] * bool(
         grades["lead"]
     )

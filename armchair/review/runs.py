@@ -147,9 +147,6 @@ def _limits(run: RunInfo) -> dict[str, float | None]:
 def _checks_to_try(store: Store, run: RunInfo) -> list[str]:
     settings = Settings.build({}, run.settings)
     best = store.top(Finding, "score", _BEST, grade=["estimated", "lead"], simulated=False)
-    if settings.check or not any(
-        f.p is not None and any(prop and prop.question for prop in (f.exposure, f.outcome))
-        for f in best
-    ):
+    if settings.check or not any(f.p is not None and f.estimates for f in best):
         return []
     return WIKIMEDIA if settings.read in (None, *WIKIMEDIA) else [str(settings.read)]

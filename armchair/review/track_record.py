@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from armchair.memory.records import Challenge, Finding, Grounding, Population, Property
+from armchair.memory.records import Challenge, Finding, Grounding, Population
 from armchair.memory.store import Store
 
 _NOTABLY = 0.1
@@ -13,8 +13,8 @@ def track_record(store: Store) -> list[str]:
     if store.count(Population, simulated=True):
         real = "only a checked finding" if store.count(Finding, grade="checked") else "nothing here"
         return [f"The people are simulated: {real} is about real ones."]
-    if all_given(store):
-        return ["Every value is from your table, and no finding shows a cause."]
+    if not any(labels for (labels,) in store.fields(Finding, "estimates")):
+        return ["Every value that was tested is from your table, and no finding shows a cause."]
     return [
         *_against_sources(store),
         *_against_itself(store),
@@ -22,16 +22,12 @@ def track_record(store: Store) -> list[str]:
     ]
 
 
-def all_given(store: Store) -> bool:
-    return store.count(Property) == store.count(Property, question="")
-
-
 def _against_sources(store: Store) -> list[str]:
     groundings = {each.hypothesis_id: each for each in store.top(Grounding, "seq", _LATEST)[::-1]}
     if not groundings:
         return [
             "No cell was checked against a source. A model's errors in one column spill into the "
-            "next, so any of these patterns may be only in the model."
+            "next, so any pattern that rests on its estimates may be only in the model."
         ]
     grades = [grade for (grade,) in store.fields(Finding, "grade", id=list(groundings))]
     said = [

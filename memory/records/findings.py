@@ -7,9 +7,9 @@ from .inquiry import FindingKind, Origin
 from .tables import Property
 
 Grade = Literal[
-    "checked", "estimated", "simulated", "lead", "artefact", "not_found", "unmeasurable"
+    "checked", "observed", "estimated", "simulated", "lead", "artefact", "not_found", "unmeasurable"
 ]
-SUPPORTED: tuple[Grade, ...] = ("checked", "estimated", "simulated")
+SUPPORTED: tuple[Grade, ...] = ("checked", "observed", "estimated", "simulated")
 
 
 class Finding(Record):
@@ -47,6 +47,7 @@ class Finding(Record):
     population: str = ""
     simulated: bool = False  # its entities are simulated people
     read: bool = False  # its cells were read from documents, not remembered
+    estimates: list[str] = []  # the labels of its columns in which a model made any value
     exposure: Property | None = None
     outcome: Property | None = None
     traits: list[Property] = []  # all the columns of types

@@ -170,7 +170,7 @@ def towns():
 
 def test_a_covariate_removes_a_confounded_pair(serve, towns):
     given = {"data": towns, "exposure": "churches", "outcome": "pubs", **serve().options}
-    assert armchair.test("So", **given).ranked()[0].grade == "estimated"
+    assert armchair.test("So", **given).ranked()[0].grade == "observed"
     finding = armchair.test("So", covariates=["age", "region"], **given).finding("h1")
     assert finding.grade == "not_found"
     assert finding.claim.endswith("allowing for age and region")
@@ -180,7 +180,7 @@ def test_a_subgroup_shows_what_the_whole_hides(serve, towns):
     given = {"data": towns, "exposure": "boats", "outcome": "wealth", **serve().options}
     assert armchair.test("So", **given).ranked()[0].grade == "not_found"
     finding = armchair.test("So", subgroup="Region = Coast", **given).finding("h1")
-    assert (finding.grade, round(finding.effect, 1)) == ("estimated", 0.9)
+    assert (finding.grade, round(finding.effect, 1)) == ("observed", 0.9)
     assert len(finding.rows) == (towns.region == "coast").sum()
     with pytest.raises(InputError, match="age>10"):
         armchair.test("So", subgroup="age=old", **given)

@@ -49,7 +49,7 @@ def test_small_and_null_are_said_only_where_no_moderate_effect_is_left(interval,
         method="m", n=30, effect=0, interval=interval, direction=direction, p=0.5, contrast=None
     )
     held = Finding(id="h", claim="", grade="estimated", summary="", interval=interval)
-    sentence = wording.outcome_sentence(held.but(grade="not_found"), result, "confirmation", False)
+    sentence = wording.outcome_sentence(held.but(grade="not_found"), result, "confirmation")
     why = ranking.ranked(held, [], None, str).why
     if "small" in sentence + why or wording.rules_out(
         *wording.as_claimed(held, interval, direction)
