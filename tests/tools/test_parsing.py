@@ -155,7 +155,7 @@ def test_repeats_give_a_median_or_a_vote_and_a_tie_is_unknown():
 )
 def test_the_embedded_model_gets_the_name_inside_a_yes_or_no_question(question, asked):
     stencil = Stencil(
-        lambda gap: cell_request(gap, FLAG.but(question=question), True, None, hint="")
+        partial(cell_request, embedded=True, template=None, hint=""), FLAG.but(question=question)
     )
     assert stencil.request("bass").prefill == f"{asked} Answer:"
 
@@ -164,4 +164,4 @@ def test_the_embedded_model_gets_the_name_inside_a_yes_or_no_question(question, 
 def test_a_stencil_gives_the_request_that_the_template_would(name, embedded):
     column = AGE.but(question="How old is this person?")
     direct = partial(cell_request, prop=column, embedded=embedded, template=None, hint="")
-    assert Stencil(direct).request(name) == direct(name)
+    assert Stencil(direct, column).request(name) == direct(name)

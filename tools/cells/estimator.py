@@ -17,10 +17,10 @@ from . import ratings
 from .amounts import read_amount
 from .gates import Gates
 from .parsing import parse_reply
-from .polling import WORDINGS, poll_request, pooled, read_poll
+from .polling import read_poll
 from .recipe import Recipe
-from .requests import PROMPTS, Stencil, cell_request, second_look_request
-from .uncertainty import combine, counted, with_probabilities
+from .requests import PROMPTS, Form, Stencil, cell_request, form_of, second_look_request
+from .uncertainty import combine, with_probabilities
 
 _DOUBTFUL = 0.5
 _CELLS_PER_WRITE = 1000  # a cell that a kill loses is read again from the journal, for nothing
@@ -50,7 +50,7 @@ class Estimator:
         self._reporter = reporter
         self._recipe = recipe
         self._seed = seed
-        self._stencils: dict[tuple[str, str], tuple[list[Stencil], str]] = {}
+        self._forms: dict[tuple[str, str], tuple[Form, str]] = {}
         self._unmixed: set[str] = set()
 
     def writing_to(self, store: CellStore) -> "Estimator":
@@ -77,7 +77,7 @@ class Estimator:
         if prop.id in self._unmixed or not self.gateway.endpoint.local:  # others may cost money
             return []
         self._unmixed.add(prop.id)
-        method, wanted = self._stencil(missing[0], prop)[1], {entity.id for entity in missing}
+        method, wanted = self._form(missing[0], prop)[1], {entity.id for entity in missing}
         history = self._store.fields(
             Cell, "entity_id", "method", "call_id", property_id=prop.id, origin="model"
         )
@@ -96,7 +96,7 @@ class Estimator:
     ) -> None:
         can = self.gateway.capabilities
         if prop.is_survey_question and can.keeps_prefix and not can.packs:
-            for stencil in self._stencil(missing[0], prop)[0][1:]:
+            for stencil in self._form(missing[0], prop)[0].stencils[1:]:
                 await self._ask_ahead(prop, missing, stencil)
         unsaved: list[Cell] = []
 
@@ -125,7 +125,7 @@ class Estimator:
         """How many cells `fill` would pay for, near enough for a forecast."""
         if not (entities and prop.question):
             return 0
-        method = self._stencil(entities[0], prop)[1]
+        method = self._form(entities[0], prop)[1]
         stored = self._store.fields(Cell, "entity_id", property_id=prop.id, method=method)
         return len({entity.id for entity in entities} - {id for (id,) in stored})
 
@@ -136,7 +136,7 @@ class Estimator:
 
     async def hidden_states(self, prop: Property, entities: Sequence[Entity]) -> np.ndarray:
         """A row for each cell, if the backend has them. They are free just after `fill`."""
-        requests = [self._stencil(e, prop)[0][0].request(e.label) for e in entities]
+        requests = [self._form(e, prop)[0].stencils[0].request(e.label) for e in entities]
         return await self.gateway.backend.hidden_states(requests)
 
     async def chances(self, names: Sequence[str], question: str, key: str) -> list[float | None]:
@@ -167,39 +167,21 @@ class Estimator:
     def _stands(self, cell: Cell | None, entity: Entity, prop: Property) -> bool:
         if cell is None or cell.state == "failed":
             return False
-        return cell.origin != "model" or cell.method == self._stencil(entity, prop)[1]
+        return cell.origin != "model" or cell.method == self._form(entity, prop)[1]
 
-    def _stencil(self, entity: Entity, prop: Property) -> tuple[list[Stencil], str]:
-        """One for each wording, and a fingerprint of all that decides a cell but its entity."""
+    def _form(self, entity: Entity, prop: Property) -> tuple[Form, str]:
+        """With a fingerprint of all that decides a cell but its entity."""
         recipe = self._recipe
         hint = recipe.hint(entity, prop) if recipe.hint else ""
-        if (prop.id, hint) not in self._stencils:
-            asked: dict[str, Any] = {"embedded": self._begun}
-            if prop.is_survey_question:
-                forms = [
-                    partial(poll_request, **asked, prop=prop, wording=n) for n in range(WORDINGS)
-                ]
-            else:
-                asked |= {
-                    "template": recipe.template,
-                    "max_tokens": recipe.max_tokens,
-                    "hint": hint,
-                }
-                forms = [
-                    partial(cell_request, **asked, prop=each, end=end)
-                    for each in prop.signs or [prop]
-                    for end in self._ends(each)
-                ]
-            stencils = list(map(Stencil, forms))
-            keys = [self.gateway.key(stencil.blank) for stencil in stencils]
+        if (prop.id, hint) not in self._forms:
+            form = form_of(
+                prop, self._begun, recipe.template, max_tokens=recipe.max_tokens, hint=hint
+            )
+            keys = [self.gateway.key(stencil.blank) for stencil in form.stencils]
             keys += ["recognised"] * (self.gates.needs_recognition and not prop.options)
             seed = self._seed if recipe.repeats > 1 else None
-            self._stencils[prop.id, hint] = stencils, stable_id(*keys, recipe.fingerprint(), seed)
-        return self._stencils[prop.id, hint]
-
-    def _ends(self, prop: Property) -> tuple[str, ...]:
-        scale = ratings.Scale.of(prop) if self._begun and not self._recipe.template else None
-        return ("high", "low") if scale and scale.has_poles else ("",)
+            self._forms[prop.id, hint] = form, stable_id(*keys, recipe.fingerprint(), seed)
+        return self._forms[prop.id, hint]
 
     async def _ask_ahead(self, prop: Property, people: list[Entity], stencil: Stencil) -> None:
         """One wording for everyone, so that llama.cpp reads its question once."""
@@ -212,23 +194,9 @@ class Estimator:
             await map_limited(ask, people, self.gateway.concurrency)
 
     async def _cell(self, entity: Entity, prop: Property, previous: Cell | None) -> Cell:
-        stencils, method = self._stencil(entity, prop)
-        if prop.is_survey_question:
-            fields = await self._poll(entity, prop, stencils)
-        elif closed := await self.gates.before_estimating(entity, prop):
-            fields = closed.fields()
-        elif prop.indicators or len(stencils) > 1:
-
-            async def part(asked: tuple[Property, Stencil]) -> Reading:
-                return (await self._measure(entity, asked[0], asked[1].request(entity.label)))[0]
-
-            pairs = list(zip(prop.signs or [prop] * len(stencils), stencils, strict=True))
-            parts = await map_limited(part, pairs, len(pairs))
-            whole = counted(parts) if prop.indicators else ratings.between(parts, prop)
-            fields = vars(whole) | {"readings": parts}
-        else:
-            reading, readings = await self._measure(entity, prop, stencils[0].request(entity.label))
-            fields = vars(reading) | {"readings": readings}
+        form, method = self._form(entity, prop)
+        closed = not prop.is_survey_question and await self.gates.before_estimating(entity, prop)
+        fields = closed.fields() if closed else await self._answer(entity, prop, form)
         return Cell(
             id=stable_id(entity.id, prop.id, method, previous and previous.id),
             entity_id=entity.id,
@@ -238,19 +206,23 @@ class Estimator:
             **fields,
         )
 
-    async def _poll(
-        self, person: Entity, prop: Property, stencils: list[Stencil]
-    ) -> dict[str, Any]:
-        calls = [await self.gateway.ask(each.request(person.context)) for each in stencils]
-        readings = [
-            _without_reply(call) or read_poll(call, prop, wording).but(call_id=call.id)
-            for wording, call in enumerate(calls)
-        ]
-        return vars(pooled(readings, prop)) | {"readings": readings}
+    async def _answer(self, entity: Entity, prop: Property, form: Form) -> dict[str, Any]:
+        if form.join is None:
+            reading, readings = await self._measure(entity, form.stencils[0])
+            return vars(reading) | {"readings": readings}
+        if prop.is_survey_question:
+            parts = [await self._poll(entity, each, n) for n, each in enumerate(form.stencils)]
+        else:
+            measure = partial(self._measure, entity)
+            parts = [r for r, _ in await map_limited(measure, form.stencils, len(form.stencils))]
+        return vars(form.join(parts)) | {"readings": parts}
 
-    async def _measure(
-        self, entity: Entity, prop: Property, request: Request
-    ) -> tuple[Reading, list[Reading]]:
+    async def _poll(self, person: Entity, stencil: Stencil, wording: int) -> Reading:
+        call = await self.gateway.ask(stencil.request(person.context))
+        return _without_reply(call) or read_poll(call, stencil.prop, wording).but(call_id=call.id)
+
+    async def _measure(self, entity: Entity, stencil: Stencil) -> tuple[Reading, list[Reading]]:
+        prop, request = stencil.prop, stencil.request(entity.label)
         readings = [await self._read(request, prop)]
         for repeat in range(1, self._recipe.repeats):
             again = request.but(temperature=1.0, seed=self._seed * 1000 + repeat)
@@ -274,7 +246,7 @@ class Estimator:
         call = await self.gateway.ask(request)
         if missing := _without_reply(call):
             return missing
-        if ratings.is_a_rating(request):
+        if request.rating_words:
             return ratings.read_rating(request, call, prop).but(call_id=call.id)
         if request.is_an_amount:
             return read_amount(call, prop, recipe.average).but(call_id=call.id)

@@ -6,6 +6,7 @@ endpoints have no token probabilities.
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 
 from armchair.memory.records import Call, Property, Reading
@@ -14,8 +15,8 @@ from ..models.replies import json_object
 from ..models.request import Request, object_schema
 from ..templates import render_blocks
 from .parsing import INVALID, parse_value
-from .requests import PROMPTS
 
+_TEMPLATE = Path(__file__).parent / "prompts" / "poll.jinja"
 LETTERS = "ABCDEFGHI"
 WORDINGS = 4
 _REWORDED = (2, 3)
@@ -28,7 +29,7 @@ def poll_request(person: str, prop: Property, wording: int, embedded: bool) -> R
     options = list(prop.options)
     shown = {letter: options[i] for letter, i in zip(LETTERS, _order(prop, wording), strict=False)}
     blocks = render_blocks(
-        PROMPTS / "poll.jinja",
+        _TEMPLATE,
         person=person,
         question=prop.rewording if prop.rewording and wording in _REWORDED else prop.question,
         options=shown,

@@ -13,14 +13,12 @@ from statistics import fmean
 
 from armchair.memory.records import Call, Property, Reading
 
-from ..models.grammar import one_of
 from ..models.request import Request
 from .parsing import INVALID
 from .uncertainty import first_missing
 
-_RISING = {"": (" low", " medium", " high"), "high": (" No", " Yes"), "low": (" Yes", " No")}
-GRAMMARS = {end: f"root ::= {one_of(words)}" for end, words in _RISING.items()}
-_WORDS = {GRAMMARS[end]: words for end, words in _RISING.items()}
+# By the end that is asked about, if any: the answers, from the lowest rating to the highest.
+WORDS = {"": [" low", " medium", " high"], "high": [" No", " Yes"], "low": [" Yes", " No"]}
 _SUREST = 1e-6
 
 _END = r"[-+]?\d+(?:\.\d+)?"
@@ -83,13 +81,9 @@ class Scale:
         return cls(question, least, most, *((low[1], high[1]) if low and high else ()))
 
 
-def is_a_rating(request: Request) -> bool:
-    return request.grammar in _WORDS
-
-
 def read_rating(request: Request, call: Call, prop: Property) -> Reading:
     said = call.tokens[0].alternatives if call.tokens else {call.reply: 1.0}
-    chances = [said.get(word, 0.0) for word in _WORDS[request.grammar]]
+    chances = [said.get(word, 0.0) for word in request.rating_words]
     if not (total := sum(chances)):
         return INVALID
     place = fmean(range(len(chances)), chances) / (len(chances) - 1)

@@ -1,7 +1,9 @@
-"""The request for one cell: one entity and one property, and nothing else."""
+"""The requests for one cell: one entity and one property, and nothing else."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from ..models.grammar import literal, one_of
 from ..models.request import Request, object_schema
 from ..templates import render, render_blocks
 from . import amounts, ratings
+from .polling import WORDINGS, poll_request, pooled
+from .uncertainty import counted
 
 PROMPTS = Path(__file__).parent / "prompts"
 
@@ -32,9 +36,8 @@ def cell_request(
     **variables: Any,
 ) -> Request:
     """`end` is "high" or "low" for one of the two requests of a rating that has poles."""
-    own_format = embedded and not template
-    scale = ratings.Scale.of(prop) if own_format else None
-    amount = own_format and not scale and amounts.is_an_amount(prop)
+    scale = _scale(prop, embedded, template)
+    amount = embedded and not template and not scale and amounts.is_an_amount(prop)
     if embedded:
         variables = {
             "question": amounts.question_of(prop),
@@ -51,7 +54,7 @@ def cell_request(
     fields: dict[str, Any] = {t: blocks[t] for t in ("system", "prompt", "prefill") if t in blocks}
     fields["max_tokens"] = max_tokens
     if scale:
-        fields |= {"grammar": ratings.GRAMMARS[end], "max_tokens": 1, "start_suffices": True}
+        fields |= _one_word(ratings.WORDS[end]) | {"rating_words": ratings.WORDS[end]}
     elif amount:
         fields |= {"grammar": amounts.grammar(prop), "stop": amounts.STOPS, "is_an_amount": True}
     elif fields.get("prefill") or "constrained" in blocks:
@@ -66,14 +69,36 @@ def cell_request(
 class Stencil:
     """A column's request with a gap for the name, so that its template is rendered once."""
 
-    def __init__(self, request_about: Callable[[str], Request]) -> None:
-        self.blank = request_about(_GAP)
+    def __init__(self, request_about: Callable[..., Request], prop: Property) -> None:
+        self.prop = prop  # what its reply is read as
+        self.blank = request_about(_GAP, prop=prop)
 
     def request(self, name: str) -> Request:
         blank = self.blank
         in_json = blank.prefill.startswith("{")
         prefill = blank.prefill.replace(_GAP, literal(name)[1:-1] if in_json else name)
         return blank.but(prompt=blank.prompt.replace(_GAP, name), prefill=prefill)
+
+
+@dataclass(frozen=True)
+class Form:
+    """What is asked for each cell of a column."""
+
+    stencils: list[Stencil]
+    join: Callable[[Sequence[Reading]], Reading] | None = None  # None: one reading is the cell
+
+
+def form_of(prop: Property, embedded: bool, template: Path | None, **variables: Any) -> Form:
+    if prop.is_survey_question:
+        polls = [partial(poll_request, embedded=embedded, wording=n) for n in range(WORDINGS)]
+        return Form([Stencil(poll, prop) for poll in polls], partial(pooled, prop=prop))
+    ask = partial(cell_request, embedded=embedded, template=template, **variables)
+    if prop.indicators:
+        return Form([Stencil(ask, sign) for sign in prop.signs], counted)
+    if (scale := _scale(prop, embedded, template)) and scale.has_poles:
+        poles = [Stencil(partial(ask, end=end), prop) for end in ("high", "low")]
+        return Form(poles, partial(ratings.between, prop=prop))
+    return Form([Stencil(ask, prop)])
 
 
 def second_look_request(name: str, prop: Property, first: Reading) -> Request:
@@ -84,6 +109,11 @@ def second_look_request(name: str, prop: Property, first: Reading) -> Request:
         reply_schema=object_schema(reason={"type": "string"}, value=_value_schema(prop)),
         max_tokens=200,
     )
+
+
+def _scale(prop: Property, embedded: bool, template: Path | None) -> ratings.Scale | None:
+    """Only the embedded model's own template asks for a rating in words."""
+    return ratings.Scale.of(prop) if embedded and not template else None
 
 
 def _key(prop: Property) -> str:
@@ -111,8 +141,7 @@ def _constraints(prefill: str, prop: Property) -> dict[str, Any]:
     in_json, space = prefill.startswith("{"), " " * bool(prefill)
     if prop.kind == "binary":
         words = ["true", "false", "null"] if in_json else ["Yes", "No", "yes", "no"]
-        grammar = f"root ::= {one_of(space + word for word in words)}"
-        return {"grammar": grammar, "max_tokens": 1, "start_suffices": True}
+        return _one_word([space + word for word in words])
     if prop.kind == "category":
         return {
             "grammar": f"root ::= {one_of([' null', *(f' {literal(v)}' for v in prop.levels)])}"
@@ -122,6 +151,10 @@ def _constraints(prefill: str, prop: Property) -> dict[str, Any]:
     end = r'("}" [ \n]* | ", " "\""?)?'
     grammar = f'root ::= " null" | " " {sign} digits {end}\n{amounts.DIGITS}'
     return {"grammar": grammar, "stop": ["}", ", "]}
+
+
+def _one_word(words: Sequence[str]) -> dict[str, Any]:
+    return {"grammar": f"root ::= {one_of(words)}", "max_tokens": 1, "start_suffices": True}
 
 
 def _value_schema(prop: Property) -> dict[str, Any]:

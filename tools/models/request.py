@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from armchair.memory.records import Record
 
 _USUAL_REPLY = 1024  # tokens
@@ -23,6 +25,7 @@ class Request(Record):
     grammar: str = ""
     stop: list[str] = []
     is_an_amount: bool = False  # a space and a number, for which the median beats the likeliest
+    rating_words: list[str] = Field([], exclude=True)  # lowest first; they read the reply
 
     @property
     def is_brief(self) -> bool:
