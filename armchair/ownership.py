@@ -150,7 +150,8 @@ def _require_same_study(
 ) -> None:
     """A registered test must be finished with the cells that it was registered for."""
     before = Settings.build({}, info.settings)
-    fixed = ("seed", "repeats", "sample_size", "sample_from", "read")
+    fixed = ["seed", "repeats", "sample_size", "sample_from", "read"]
+    fixed += [] if job.aside else ["unknown_names"]  # a prediction is part of no test
     changed = [
         f"--{n.replace('_', '-')}" for n in fixed if getattr(before, n) != getattr(settings, n)
     ]

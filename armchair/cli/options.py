@@ -58,7 +58,7 @@ def _group(group: Group) -> tuple[str, ...]:
 
 
 ENDPOINT, PLANNER, CHECKS = _group("endpoint"), _group("planner"), _group("checks")
-CELLS = ("model", *ENDPOINT, "seed", "repeats", "read")
+CELLS = ("model", *ENDPOINT, "seed", "repeats", "unknown_names", "read")
 STUDY = (*CELLS, *PLANNER, "sample_size", "sample_from", *CHECKS)
 
 

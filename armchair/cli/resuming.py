@@ -20,6 +20,7 @@ from .tables import Overwrite
     *shared.CHECKS,
     "model",
     *shared.PLANNER,
+    "unknown_names",
     "read",
     "sample_from",
 )

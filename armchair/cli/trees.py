@@ -40,7 +40,7 @@ def tree(
 
 
 @app.command(epilog="Example: armchair predict runs/animals okapi kestrel")
-@with_settings("model", *shared.ENDPOINT, "read")
+@with_settings("model", *shared.ENDPOINT, "unknown_names", "read")
 def predict(
     run: shared.RunPath,
     names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None,

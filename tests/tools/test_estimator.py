@@ -145,6 +145,30 @@ async def test_an_unknown_name_is_asked_about_once_and_gets_no_cell_until_the_us
     assert (await filled(backend, legs, ["florb"], unknown_names="guess"))["florb"].value == 4
 
 
+@pytest.mark.parametrize("command", ["run", "test", "table", "tree", "predict", "resume"])
+def test_every_command_that_estimates_takes_unknown_names(cli, command):
+    assert "--unknown-names" in cli(command, "--help")[1]
+
+
+def test_a_table_is_resumed_with_guesses(cli, monkeypatch):
+    async def answer(self, request):
+        return knows_only_cats(request)
+
+    async def start(self):
+        pass
+
+    monkeypatch.setattr(Embedded, "answer", answer)
+    monkeypatch.setattr(Embedded, "start", start)
+    Path("names.txt").write_text("cat\nflorb\n")
+    Path("legs.json").write_text('{"legs": ["How many legs has it?", "number"]}')
+    cli(
+        "table", "--entities", "names.txt", "--properties", "legs.json", "-o", "t.csv", "--run", "r"
+    )
+    assert Path("t.csv").read_text().split()[1:] == ["cat,4", "florb,"]
+    assert cli("resume", "r", "--unknown-names", "guess")[0] == 0
+    assert Path("t.csv").read_text().split()[1:] == ["cat,4", "florb,4"]
+
+
 @pytest.mark.parametrize("flipped", [False, True])
 async def test_a_reversed_scale_is_caught(flipped):
     def script(request):
