@@ -37,6 +37,20 @@ def test_what_excel_saves_is_decoded(encoding, names):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("cp1250", "Přemysl Šťastný,Třebíč\nMałgorzata Wiśniewska,Białystok"),
+        ("cp1251", "Анна Соколова,Самара\nПавел Морозов,Тверь"),  # noqa: RUF001
+        ("cp1252", "Inês Gonçalves,São Paulo\nJürgen Weiß,Köln"),
+        ("utf-8", "Ann Lee,Hull\n" * 20_000 + "Jürgen Weiß,Köln"),
+    ],
+    ids=lambda value: value[:6],
+)
+def test_another_countrys_excel_is_decoded(encoding, rows):
+    assert decode(f"name,city\n{rows}\n".encode(encoding)) == f"name,city\n{rows}\n"
+
+
 def test_valid_utf_8_is_never_taken_for_another_encoding():
     text = "Country,gdp\nChad,€100\nPeru,€100\nMali,€100"
     assert decode(text.encode()) == text

@@ -1,31 +1,29 @@
 """A user's file as text, within the limits on size."""
 
+import io
 import re
 import zipfile
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from armchair.memory.records import InputError
 
 from .sheet import MOST_BYTES, MOST_ROWS, too_large
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # left open, it takes Excel's CSV for other alphabets
-
 
 def decode(data: bytes) -> str | None:
-    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5)
-    # Its own ranking now and then prefers Windows-1252 for what is valid UTF-8.
-    best = min(readings, key=lambda each: each.encoding == "cp1252", default=None)
-    return None if best is None else str(best).replace("\r\n", "\n").replace("\r", "\n")
+    """None for what is not text."""
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MOST_BYTES)
+    if found["encoding"] is None:
+        return None
+    return io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace").read()
 
 
 def read_text(path: Path) -> str:
     text = decode(checked(path).read_bytes())
-    if text is None or text.count("\0") * 4 > len(text):
-        raise InputError(
-            f'{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as "CSV UTF-8" or .xlsx.'
-        )
+    if text is None:
+        raise InputError(f'{path} is not text. Save it as "CSV UTF-8" or .xlsx.')
     if text.count("\n") > MOST_ROWS * 2:
         raise too_large(str(path))
     # A table copied from a chat or a README brings its code fence along.

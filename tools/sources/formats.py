@@ -34,7 +34,7 @@ def read_document(path: Path) -> Page:
         elif suffix == ".docx":
             title, text = _from_html(_word_as_html(path))
         elif (decoded := decode(path.read_bytes())) is None:
-            raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")
+            raise InputError("it is not text")
         elif suffix in (".html", ".htm"):
             title, text = _from_html(decoded)
         else:
