@@ -14,6 +14,8 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter
@@ -45,7 +47,7 @@ def ask(
     deadline = time.monotonic() + _WAIT_FOR_OWNER
     while True:
         if (answer := _ask_owner(folder, operation.__name__, [args, kwargs])) is not None:
-            return result_type(operation).validate_json(answer)
+            return _result_type(operation).validate_json(answer)
         try:
             with _ONE_AT_A_TIME, _opened(folder, operation in WRITERS) as store:
                 return operation(store, *args, **kwargs)
@@ -53,6 +55,17 @@ def ask(
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.2)
+
+
+@contextmanager
+def held_still(folder: RunFolder) -> Iterator[Store]:
+    """For a long read, all of one moment. A live run gives a copy of itself, and goes on."""
+    with TemporaryDirectory(prefix="armchair-") as scratch:
+        copy = RunFolder(Path(scratch))
+        live = ask(folder, runs.copy_if_live, str(copy.database))
+        with _ONE_AT_A_TIME, _opened(copy if live else folder, to_write=False) as store:
+            store.owned = live
+            yield store
 
 
 @asynccontextmanager
@@ -103,7 +116,7 @@ def _opened(folder: RunFolder, to_write: bool) -> Iterator[Store]:
 
 
 @cache
-def result_type(operation: Callable[..., T]) -> TypeAdapter[T]:
+def _result_type(operation: Callable[..., T]) -> TypeAdapter[T]:
     return TypeAdapter(get_type_hints(operation)["return"])
 
 

@@ -121,12 +121,14 @@ class Run:
         """Take back the latest correction of a cell."""
         return ask(self._folder, cells.undo, entity, column)
 
-    def export(self, output: str | Path | None = None, *, overwrite: bool = False) -> Path:
+    def export(
+        self, output: str | Path | None = None, *, overwrite: bool = False, quotes: bool = False
+    ) -> Path:
         """As `armchair export`. Returns the path of the report."""
         from .export import export
 
         target = Path(output).expanduser() if output else self.path / "export"
-        export(self._folder, target, overwrite)
+        export(self._folder, target, overwrite, quotes)
         return target / "index.html"
 
 

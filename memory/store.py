@@ -19,6 +19,7 @@ from . import migrations, views
 from .held import Held
 from .records import (
     ArmchairError,
+    Call,
     Cell,
     Entity,
     InputError,
@@ -238,6 +239,18 @@ class Store:
 
     def rows(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         return self._db.execute(query, values).fetchall()
+
+    def copy_to(self, path: Path) -> None:
+        """All but its calls, as a new file."""
+        ((own,),) = self.rows("SELECT current_database()")
+        tables = [name for (name,) in self.rows("SELECT table_name FROM duckdb_tables")]
+        self._db.execute(f"ATTACH {views.literal(str(path))} AS duplicate")
+        try:
+            self._db.execute(f'COPY FROM DATABASE "{own}" TO duplicate (SCHEMA)')
+            for table in filter(str.isidentifier, set(tables) - {Call.table}):
+                self._db.execute(f"INSERT INTO duplicate.{table} FROM {table}")
+        finally:
+            self._db.execute("DETACH duplicate")
 
     def wide_table(self, population: Population) -> list[dict[str, Any]]:
         name = views.names(self.all(Population))[population.id]

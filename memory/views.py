@@ -32,13 +32,13 @@ def refresh(
         headers = _identifiers((prop.name for prop in own), taken={"entity", "part"})
         columns = "".join(
             f", max(c.{'label' if prop.kind == 'category' else 'value'}) "
-            f"FILTER (c.property_id = {_literal(prop.id)}) AS {header}"
+            f"FILTER (c.property_id = {literal(prop.id)}) AS {header}"
             for prop, header in zip(own, headers, strict=True)
         )
         db.execute(
             f"CREATE OR REPLACE VIEW wide.{view} AS SELECT e.name AS entity, e.part{columns} "
             "FROM main.entities e LEFT JOIN main.current_cells c ON c.entity_id = e.id "
-            f"WHERE e.population_id = {_literal(population_id)} "
+            f"WHERE e.population_id = {literal(population_id)} "
             "GROUP BY e.seq, e.name, e.part ORDER BY e.seq"
         )
         db.execute(
@@ -60,5 +60,5 @@ def _identifiers(texts: Iterable[str], taken: set[str]) -> list[str]:
     return quoted
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"

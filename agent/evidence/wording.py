@@ -136,19 +136,19 @@ def in_own_units(
         "mean": (1, f"{outcome.label} is on average", unit_of(outcome) or "points"),
         "share": (100, f"the share {share} is", "%"),
     }[contrast.measure]
-    sign = -1 if contrast.difference < 0 else 1
-    low, high = sorted(sign * scale * end for end in contrast.interval)
-    guessed = any(p.kind == "binary" and p.label in finding.estimates for p in (exposure, outcome))
-    if guessed and low < 0 < result.interval[0] * result.interval[1] and not finding.simulated:
-        return "It shows in how sure the model is, and not clearly in its plain yes and no."
-    size, low_end, high_end = (
-        amount(each, 2 if contrast.measure == "share" else 3)
-        for each in (abs(contrast.difference) * scale, low, high)
+    figures = 2 if contrast.measure == "share" else 3
+    size, low, high = (
+        amount(abs(each) * scale, figures) for each in (contrast.difference, *contrast.interval)
     )
+    if min(contrast.interval) < 0 < max(contrast.interval):
+        interval = f"anywhere from {low} lower to {high} higher"
+    else:
+        interval = f"{high} to {low}" if min(contrast.interval) < 0 else f"{low} to {high}"
+    way = "lower" if (contrast.difference or sum(contrast.interval)) < 0 else "higher"
     return (
         f"For the {contrast.sizes[0]:,} {traits[0] or f'with {side}'}, {what} "
         f"{with_unit(size, 'percentage points' if unit == '%' else unit)} "
-        f"{'lower' if sign < 0 else 'higher'} ({low_end} to {high_end}) than for {others}."
+        f"{way} ({interval}) than for {others}."
     )
 
 

@@ -40,6 +40,9 @@ def export(
         Path | None, Option("-o", "--output", metavar="DIR", help="[default: RUN/export]")
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export.")] = False,
+    quotes: Annotated[
+        bool, Option("--quotes", help="Quote your own documents and tables, too.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write a report, the findings, the tables and a script that reproduces the statistics."""
@@ -47,7 +50,7 @@ def export(
 
     from .printing import say, say_json
 
-    report = Run(run).export(output, overwrite=overwrite)
+    report = Run(run).export(output, overwrite=overwrite, quotes=quotes)
     if as_json:
         return say_json({"report": report, "folder": report.parent})
     say(f"Wrote {report}, with its results and tables beside it.")

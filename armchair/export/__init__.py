@@ -11,10 +11,11 @@ from armchair.memory.records import Command, Finding
 from armchair.tools.sheets.writing import write_table
 from armchair.tools.templates import render as render_text
 
+from ..access import held_still
 from ..pages import render
 from ..review import analyses, cells, findings, runs, steering, story
 from ..review.digest import Digest
-from .reading import PublicReader
+from .public import PublicRun
 from .swapping import swapping_into
 from .tables import CODEBOOK, Written, write_tables
 
@@ -24,22 +25,22 @@ _FINDING_COLUMNS = ["id", "claim", "grade", "effect", "low", "high", "n", "share
 _FINDING_COLUMNS += ["why", "parent", "verdict", "summary", "basis", "kind", "baseline"]
 
 
-def export(folder: RunFolder, target: Path, overwrite: bool) -> None:
-    with swapping_into(target, overwrite) as partial:
-        _write(PublicReader(folder), partial)
+def export(folder: RunFolder, target: Path, overwrite: bool, quotes: bool) -> None:
+    with swapping_into(target, overwrite) as partial, held_still(folder) as store:
+        _write(PublicRun(store), partial, quotes)
 
 
-def _write(read: PublicReader, target: Path) -> None:
-    status, ranked, tree = read(runs.status, False), read(findings.ranked), read(runs.tree)
-    digest, studied, commands = read(runs.digest), read(cells.studied), read(steering.commands)
-    tables = [write_tables(read, target / "tables", *each, bool(tree)) for each in studied]
+def _write(run: PublicRun, target: Path, quotes: bool) -> None:
+    status, ranked, tree = runs.status(run, False), findings.ranked(run), runs.tree(run)
+    digest, studied, commands = runs.digest(run), cells.studied(run), steering.commands(run)
+    tables = [write_tables(run, target / "tables", *each, quotes) for each in studied]
     write_table(target / "codebook.csv", CODEBOOK, [line for t in tables for line in t.codebook])
     _write_review(target, tables, commands)
     shared = {"status": status, "digest": digest, "tree": tree, "tables": tables}
     state, title = story.run_state(status), status.question or "An estimated table"
     methods = render_text(_HERE / "methods.jinja", findings=ranked, state=state, **shared)
     texts = {"methods.txt": " ".join(methods.split())}
-    detailed = [read(findings.in_full, finding.id) for finding in ranked[:_PLOTTED]]
+    detailed = [findings.in_full(run, finding.id) for finding in ranked[:_PLOTTED]]
     texts["index.html"] = render(
         "report.html",
         title=title,
@@ -53,7 +54,7 @@ def _write(read: PublicReader, target: Path) -> None:
         texts["tree.json"] = to_json(tree, indent=1).decode()
         texts["rules.txt"] = "\n".join([*rules, "", tree.summary, tree.basis])
     else:
-        tests = list(read.each(analyses.analyses, [finding.id for finding in ranked]))
+        tests = analyses.analyses(run, [finding.id for finding in ranked])
         texts["findings.json"] = to_json(ranked, indent=1).decode()
         texts["findings.md"] = "\n".join(_markdown(title, state, digest, ranked, commands))
         texts["statistics.json"] = to_json(tests).decode()

@@ -1,6 +1,8 @@
 """Put a finished export in the place of the last one, and touch nothing else in its folder."""
 
 import json
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,15 +16,13 @@ _MANIFEST = ".armchair-export.json"  # the fingerprint of each file
 
 @contextmanager
 def swapping_into(target: Path, overwrite: bool) -> Iterator[Path]:
-    """Yields an empty folder to fill. If that fails, the last export stays whole."""
+    """Yields an empty folder elsewhere, so that a failure or a kill leaves the target as it was."""
     if target.exists() and (not target.is_dir() or (any(target.iterdir()) and not overwrite)):
         raise InputError(f"{target} already exists. Choose another folder, or add --overwrite.")
     nearest = next(path for path in (target, *target.absolute().parents) if path.exists())
-    try:
-        scratch = TemporaryDirectory(prefix=".partial-", dir=nearest)
-    except OSError as error:
-        raise InputError(f"Cannot write in {nearest}. Choose another folder with -o.") from error
-    with scratch as name:
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Cannot write in {nearest}. Choose another folder with -o.")
+    with TemporaryDirectory(prefix="armchair-") as name:
         yield Path(name)
         _swap(Path(name), target)
 
@@ -42,7 +42,8 @@ def _swap(new: Path, target: Path) -> None:
     (target / _MANIFEST).write_text(json.dumps(files, indent=1))
     for name in files:
         (target / name).parent.mkdir(exist_ok=True)
-        (new / name).replace(target / name)
+        (target / name).unlink(missing_ok=True)  # or a link's other end would be written to
+        shutil.move(new / name, target / name)
 
 
 def _last_export(target: Path, files: dict[str, str]) -> dict[str, str]:

@@ -1,21 +1,30 @@
 """A population's tables, and what the report and the codebook say of them."""
 
+import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from armchair.memory.records import PLACEBO, Cell, Entity, Population, Property, standing
+from armchair.memory.records import (
+    PLACEBO,
+    Cell,
+    Entity,
+    Finding,
+    Node,
+    Population,
+    Property,
+    Sampling,
+    standing,
+)
+from armchair.memory.store import Store
 from armchair.tools.frames.base import describe_frame
-from armchair.tools.sheets.writing import write_table
+from armchair.tools.sheets.writing import inert_in_sql, write_table
 
-from ..review import cells
-from .reading import PublicReader
+from . import public
 
 CODEBOOK = ["table", "column", "id", "kind", "unit", "question", "min", "max", "levels", "values"]
-_CELL_FIELDS = ["id", "state", "origin", "value", "label", "expected", "chances", "doubt"]
-_CELL_FIELDS += ["quote", "address", "credit", "note", "undoes"]
 _ROWS_IN_THE_REPORT = 200
 
 
@@ -32,66 +41,134 @@ class Written:
     population: Population
     stem: str
     size: int
-    entities: list[Entity]  # the first few
+    entities: list[Entity]  # the first few, for a report that has only its table to show
     frame: str  # how they were drawn, if from a list
+    corrections: list[Correction]
     any_read: bool = False
     any_estimated: bool = False
     columns: list[tuple[Property, dict[str, Cell], Counter[str]]] = field(default_factory=list)
     codebook: list[list[Any]] = field(default_factory=list)
-    corrections: list[Correction] = field(default_factory=list)
+
+
+class _Value(NamedTuple):
+    """As much of a cell as the wide table needs. A whole one costs five times as much to read."""
+
+    id: str
+    entity_id: str
+    origin: str
+    state: str
+    undoes: str | None
+    address: str
+    value: float | None
+    label: str | None
+    expected: float | None
 
 
 def write_tables(
-    read: PublicReader, folder: Path, population: Population, props: list[Property], roles: bool
+    run: Store, folder: Path, population: Population, props: list[Property], quotes: bool
 ) -> Written:
-    """The wide table, and every cell's history. With `roles`, an entity's part is a tree's."""
+    """The wide table, and every cell's history. In a tree, an entity's part is its role."""
     stem = "-".join([population.id, *re.findall(r"[a-z0-9]+", population.name.lower())])[:60]
-    entities = read(cells.entities, population.id)
-    frame = "".join(map(describe_frame, read(cells.samplings, population.id)))
-    written = Written(population, stem, len(entities), entities[:_ROWS_IN_THE_REPORT], frame)
+    entities, in_a_tree = run.all(Entity, population_id=population.id), run.count(Node)
+    shown = [] if in_a_tree or run.count(Finding) else entities[:_ROWS_IN_THE_REPORT]
+    frame = "".join(map(describe_frame, run.all(Sampling, population_id=population.id)))
     labels = {entity.id: entity.label for entity in entities}
+    written = Written(
+        population, stem, len(entities), shown, frame, _corrections(run, props, labels)
+    )
     wide: dict[str, list[Any]] = {
         "entity": list(labels.values()),
-        "part": [entity.slice if roles else entity.part for entity in entities],
+        "part": [entity.slice if in_a_tree else entity.part for entity in entities],
     }
-    long = []
+    names, taken = dict[str, str](), set(wide)
 
     def add(prop: Property, name: str, values: list[Any], meaning: str) -> str:
-        name += f"_{prop.id[:6]}" * (name.casefold() in map(str.casefold, wide))
+        name += f"_{prop.id[:6]}" * (name.casefold() in taken)
+        taken.add(name.casefold())
         wide[name], levels = values, "|".join(prop.levels or prop.options)
         definition = [prop.kind, prop.unit, prop.question, prop.min, prop.max, levels]
         written.codebook.append([stem, name, prop.id, *definition, meaning])
         return name
 
-    histories = read.each(cells.columns, [prop.id for prop in props])
-    for prop, history in zip(props, histories, strict=True):
-        written.any_read |= any(cell.was_read for cell in history)
-        estimated = any(cell.origin == "model" for cell in history)
-        written.any_estimated |= estimated
+    histories = _histories(run, props)
+    for prop in props:
+        history = histories[prop.id]
+        estimates = [cell for cell in history if cell.origin == "model"]
+        written.any_estimated |= bool(estimates)
+        written.any_read |= any(cell.address for cell in estimates)
         now = standing(history)
-        answers = [now[id].answer if id in now else None for id in labels]
-        name = add(prop, prop.name, answers, _meaning(prop, population, estimated))
-        read_by_tests = standing([cell for cell in history if cell.state != "checked"])
-        tested = [read_by_tests[id].measurement if id in read_by_tests else None for id in labels]
-        if tested != answers:
+        answers = {id: cell.label or cell.value for id, cell in now.items()}
+        tested = {
+            id: cell.label or cell.value if cell.expected is None else cell.expected
+            for id, cell in standing([c for c in history if c.state != "checked"]).items()
+        }
+        meaning = _meaning(prop, population, bool(estimates))
+        name = names[prop.id] = add(prop, prop.name, [*map(answers.get, labels)], meaning)
+        if (values := [*map(tested.get, labels)]) != wide[name]:
             meaning = "what tests use: before any check, and the mean of the model's likely answers"
-            add(prop, f"{name}_tested", tested, meaning)
-        for cell in history:
-            fields = (getattr(cell, each) for each in _CELL_FIELDS)
-            long.append([labels[cell.entity_id], name, now.get(cell.entity_id) is cell, *fields])
-        shown = {entity.id: now[entity.id] for entity in written.entities if entity.id in now}
-        written.columns.append((prop, shown, Counter(cell.state for cell in now.values())))
-        before = standing([cell for cell in history if cell.state != "corrected"])
-        written.corrections += [
-            Correction(labels[id], prop, before.get(id), cell)
-            for id, cell in now.items()
-            if cell.state == "corrected"
-        ]
+            add(prop, f"{name}_tested", values, meaning)
+        if shown:
+            cells = run.all(Cell, id=[now[entity.id].id for entity in shown if entity.id in now])
+            states = Counter[str](cell.state for cell in now.values())
+            written.columns.append((prop, standing(cells), states))
     for suffix in ("csv", "parquet") if entities else ():
         write_table(folder / f"{stem}.{suffix}", list(wide), zip(*wide.values(), strict=True))
-        headers = ["entity", "column", "current", *_CELL_FIELDS]
-        write_table(folder / f"{stem}.cells.{suffix}", headers, long)
+        _write_cells(run, folder / f"{stem}.cells.{suffix}", labels, names, quotes)
     return written
+
+
+def _histories(run: Store, props: list[Property]) -> dict[str, list[Any]]:
+    histories = defaultdict(list)
+    for row in run.fields(Cell, "property_id", *_Value._fields, property_id=[p.id for p in props]):
+        histories[row[0]].append(_Value._make(row[1:]))
+    return histories
+
+
+def _corrections(run: Store, props: list[Property], labels: dict[str, str]) -> list[Correction]:
+    corrected = {id for (id,) in run.fields(Cell, "property_id", state="corrected")}
+    found = []
+    for prop in (prop for prop in props if prop.id in corrected):
+        history = run.all(Cell, property_id=prop.id)
+        before = standing([cell for cell in history if cell.state != "corrected"])
+        found += [
+            Correction(labels[id], prop, before.get(id), cell)
+            for id, cell in standing(history).items()
+            if cell.state == "corrected"
+        ]
+    return found
+
+
+def _write_cells(
+    run: Store, path: Path, labels: dict[str, str], names: dict[str, str], quotes: bool
+) -> None:
+    as_csv = path.suffix == ".csv"
+    text = inert_in_sql if as_csv else str
+    current = "id IN (SELECT id FROM current_cells)"
+    columns = {
+        "entity": text("entity"),
+        "column": text("heading"),
+        "current": f"if({current}, 'True', 'False')" if as_csv else current,
+        **{name: name for name in ("id", "state", "origin", "value")},
+        "label": text("label"),
+        "expected": "expected",
+        "chances": "chances::DOUBLE[]",
+        "doubt": "doubt",
+        "quote": text(public.quote(quotes)),
+        "address": text(public.ADDRESS),
+        **{name: text(name) for name in ("credit", "note")},
+        "undoes": "undoes",
+    }
+    selected = ", ".join(f'{sql} AS "{name}"' for name, sql in columns.items())
+    listed = """unnest(from_json({}, '["TEXT"]'))""".format
+    run.rows(
+        f"""COPY (SELECT {selected} FROM cells
+        JOIN (SELECT {listed("$1")} AS entity_id, {listed("$2")} AS entity) USING (entity_id)
+        JOIN (SELECT {listed("$3")} AS property_id, {listed("$4")} AS heading,
+            unnest(range({len(names)})) AS place) USING (property_id)
+        ORDER BY place, seq) TO $5 (FORMAT {path.suffix[1:]})""",
+        *(json.dumps([*each]) for each in (labels, labels.values(), names, names.values())),
+        str(path),
+    )
 
 
 def _meaning(prop: Property, population: Population, estimated: bool) -> str:

@@ -19,7 +19,6 @@ from armchair.memory.records import (
     Property,
     Reading,
     Record,
-    Sampling,
     Test,
     stable_id,
     standing,
@@ -39,6 +38,7 @@ class CellInFull(Record):
     prop: Property
     history: list[Cell]  # oldest first
     current: Cell | None
+    correction: Cell | None  # the one that `undo` would take back
     calls: dict[str, Call]
     simulated: bool
     lessons: dict[str, str]  # what each that taught it did
@@ -68,7 +68,6 @@ class Change(Record):
         return f"{self.after.id}: {' became '.join(states)}."
 
 
-@reads
 def studied(store: Store) -> list[tuple[Population, list[Property]]]:
     """The columns that were estimated or tested. The rest of a user's sheet is theirs alone."""
     tested = store.all(Design, id=[id for (id,) in store.fields(Test, "hypothesis_id")])
@@ -80,16 +79,6 @@ def studied(store: Store) -> list[tuple[Population, list[Property]]]:
     if store.count(Node):  # a tree stores no column of the sheet but its target
         ids |= {id for (id,) in store.fields(Property, "id")}
     return [(p, store.all(Property, population_id=p.id, id=[*ids])) for p in store.all(Population)]
-
-
-@reads
-def samplings(store: Store, population_id: str) -> list[Sampling]:
-    return store.all(Sampling, population_id=population_id)
-
-
-@reads
-def entities(store: Store, population_id: str) -> list[Entity]:
-    return store.all(Entity, population_id=population_id)
 
 
 @reads
@@ -137,6 +126,7 @@ def cell(store: Store, entity_id: str, property_id: str) -> CellInFull:
         history=history,
         simulated=store.get(Population, entity.population_id).simulated,
         current=standing(history).get(entity_id),
+        correction=_correction(history),
         lessons={each.id: lesson_sentence(each) for each in store.all(Lesson, property_id=prop.id)},
         calls={call.id: call for call in store.all(Call, id=list(filter(None, ids)))},
     )
@@ -170,11 +160,16 @@ def correct(
 def undo(store: Store, entity: str, column: str, seen: int | None = None) -> list[Change]:
     who, prop = _locate(store, entity, column)
     history = history_of(store, who, prop, seen)
-    last = standing(history).get(who.id)
-    if last is None or last.origin != "person" or last.state == "checked":
+    if (last := _correction(history)) is None:
         raise InputError("This cell has no correction to undo.")
     cell = by_a_person(who, prop, history, Reading(state="unknown")).but(undoes=last.id)
     return _apply(store, cell, f"{who.label}: a correction of {prop.label} was undone")
+
+
+def _correction(history: list[Cell]) -> Cell | None:
+    """The latest that has not been undone, even if a check now lies on top of it."""
+    own = standing([cell for cell in history if cell.state == "corrected" or cell.undoes])
+    return next(iter(own.values()), None)
 
 
 def history_of(store: Store, who: Entity, prop: Property, seen: int | None) -> list[Cell]:

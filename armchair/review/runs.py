@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from armchair.agent.settings import Settings
@@ -107,6 +108,13 @@ def status(store: Store, count_cells: bool = True) -> Status:
         cells=dict(store.rows(by_state)) if count_cells else {},
         commands=store.top(Command, "seq", _COMMANDS_SHOWN)[::-1],
     )
+
+
+@reads
+def copy_if_live(store: Store, path: str) -> bool:
+    if store.owned:
+        store.copy_to(Path(path))
+    return store.owned
 
 
 @reads

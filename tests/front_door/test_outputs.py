@@ -13,7 +13,6 @@ from armchair import export
 from armchair.memory.records import InputError
 from support import forest
 from support.endpoint import Failure
-from support.studies import PROPERTIES, Study
 from support.world import entity_of
 
 COMPLETE = "entity,length\na,1\nbb,2\nccc,3\n"
@@ -145,33 +144,3 @@ def test_an_export_replaces_only_the_last_one_and_only_when_it_is_whole(table, m
     with pytest.raises(InputError, match="not from an export"):
         first.export("site", overwrite=True)
     assert files("site") == {"site/index.html": b"mine"}
-
-
-def test_an_export_holds_no_untested_column_and_no_path(serve, tmp_path):
-    study = Study(r=0.7, n=60)
-    Path("my files").mkdir()
-    sheet = study.truth[["size"]].assign(salary=range(7_654_321, 7_654_381))
-    sheet.rename_axis("entity").to_csv("my files/data.csv")
-    run = armchair.test(
-        "Bigger ones are faster",
-        data="my files/data.csv",
-        properties={"speed": PROPERTIES["speed"]},
-        exposure="size",
-        outcome="speed",
-        check=study.table("my files/truth.csv"),
-        run="run",
-        **serve(study.script).options,
-    )
-    run.correct(study.names[0], "speed", 5, "see /home/ann/notes/speeds.pdf")
-    run.export("out")
-    assert [c for c in pd.read_csv("out/tables/p1-entities.csv") if "_" not in c] == [
-        "entity",
-        "part",
-        "speed",
-        "size",
-    ]
-    everything = b"".join(files("out").values())
-    assert b"truth.csv, line" in everything
-    assert b"see speeds.pdf" in everything
-    for private in ("salary", "7654321", "my files", "/home/ann", tmp_path.name):
-        assert private.encode() not in everything

@@ -16,9 +16,9 @@ from nbclient import NotebookClient
 import armchair
 from armchair.access import ask
 from armchair.agent.evidence.challenges import Challenger
-from armchair.agent.evidence.wording import with_unit
+from armchair.agent.evidence.wording import in_own_units, with_unit
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import InputError
+from armchair.memory.records import Contrast, InputError
 from armchair.memory.store import Store
 from armchair.review import checking
 from support import reviewing
@@ -232,6 +232,40 @@ def test_a_withdrawn_check_stops_counting_until_that_is_undone(seeded):
     assert next(row.checks[0] for row in after.rows if row.entity == name) is None
     run.undo(name, "size")
     assert (run.finding("h1").grade, run.finding("h1").effect) == ("checked", before.effect)
+
+
+def test_a_correction_under_a_later_check_can_be_undone(seeded):
+    run = seeded(reviewing.plain)
+    folder, before = RunFolder(run.path), run.finding("h1")
+    ask(folder, checking.start_checking, "h1")
+    queue = ask(folder, checking.queue, "h1")
+    who, prop = queue.entity, queue.prop
+    run.correct(who.name, prop.name, 999, "A slip")
+    ask(folder, checking.check, "h1", who.id, prop.id, "101")
+    assert run.finding("h1").effect != before.effect
+    run.undo(who.name, prop.name)
+    assert run.finding("h1").effect == before.effect
+    assert run.tables["entities"].set_index("entity")[prop.name][who.name] == 101
+    with pytest.raises(InputError, match="no correction"):
+        run.undo(who.name, prop.name)
+
+
+@pytest.mark.parametrize(
+    ("difference", "interval", "said"),
+    [
+        (-0.05, (-0.12, 0.01), "5 percentage points lower (anywhere from 12 lower to 1 higher)"),
+        (0.05, (-0.01, 0.12), "5 percentage points higher (anywhere from 1 lower to 12 higher)"),
+        (-0.05, (-0.12, -0.01), "5 percentage points lower (1 to 12)"),
+        (0.05, (0.01, 0.12), "5 percentage points higher (1 to 12)"),
+    ],
+)
+def test_a_difference_says_which_way_each_end_lies(seeded, difference, interval, said):
+    finding = seeded(reviewing.adjusted).finding("h1")
+    result = finding.tests[-1].result
+    contrast = Contrast(
+        measure="share", difference=difference, interval=interval, split=5, sizes=(9, 9)
+    )
+    assert said in in_own_units(finding, result.but(contrast=contrast), curved=False)
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,14 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
     _WRITERS[path.suffix.lower()](path, columns, rows)
 
 
+def inert_in_sql(text: str) -> str:
+    """The same guard against formulas, for a table that is too long to pass through Python."""
+    start = _FORMULA.pattern.replace(r"\s", r"[\s\pZ]")  # DuckDB's spaces are only ASCII's
+    formula = f"regexp_matches({text}, '^(?:{start})')"
+    number = f"regexp_full_match({text}, '(?i){_SIGNED_NUMBER.pattern}')"
+    return f"if({formula} AND NOT {number}, '''' || {text}, nullif({text}, ''))"
+
+
 def _delimited(path: Path, columns: Sequence[str], rows: Rows) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
@@ -43,6 +51,8 @@ def _delimited(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 def _inert(value: Any) -> Any:
     """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    if value is None or isinstance(value, float):
+        return value
     if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
         return f"'{value}"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
