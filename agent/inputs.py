@@ -29,6 +29,7 @@ from armchair.tools.sheets.values import infer_property, read_column
 from armchair.tools.sources.quantities import years_in
 
 from .named_design import subgroup_column, subgroup_of
+from .settings import Settings
 
 Tables: TypeAlias = TableSource | Sequence[TableSource] | None
 Column = tuple[Property, list[Reading | None]]
@@ -80,6 +81,10 @@ class Inputs:
         )
         inputs._check_names()
         return inputs
+
+    def check_estimable(self, settings: Settings) -> None:
+        if self.roster and self.properties:
+            self.roster.require_names(ids_will_do=bool(settings.read or self.roster.context))
 
     def records(
         self, seed: int, used: Sequence[str] = (), subgroup: str | None = None

@@ -88,6 +88,21 @@ def types_plan(traits: Sequence[str], subgroup: str | None) -> Plan:
     return _within(read_plan({"test": "types", "traits": columns}), subgroup)
 
 
+def question_of(plan: Plan) -> str:
+    """The run's question, where a person named the columns and made no claim."""
+    first, *others = (f'"{column.name or column.question}"' for column in plan.columns)
+    if plan.test == "share":
+        side = {"positive": "above", "negative": "below"}.get(plan.direction, "other than")
+        level = f" of {plan.level}" * bool(plan.level)
+        return f"Is the share with {first}{level} {side} {plan.share:.0%}?"
+    if plan.test == "types":
+        return f"Do {some([first, *others])} form types?"
+    more, less = {"positive": ("more ", "more "), "negative": ("more ", "less ")}.get(
+        plan.direction, ("", "")
+    )
+    return f"Does {more}{first} go with {less}{' and '.join(others[:1]) or 'time'}?"
+
+
 def _within(plan: Plan, subgroup: str | None) -> Plan:
     if not subgroup:
         return plan

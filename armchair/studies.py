@@ -10,6 +10,7 @@ from armchair.agent.inputs import Inputs, Names, Tables, as_list
 from armchair.agent.named_design import (
     named_design,
     named_plan,
+    question_of,
     share_plan,
     subgroup_column,
     types_plan,
@@ -111,10 +112,7 @@ def test(
 ) -> Run:
     """Take one hypothesis, or one plan, to one graded finding."""
     written = None if plan is None else load_plan(plan)
-    claim, reporter = (
-        _question(hypothesis or (written.claim if written else "")),
-        reporter or Reporter(),
-    )
+    reporter = reporter or Reporter()
     if written and (exposure or outcome or traits):
         raise InputError("A plan names its own columns, so leave out --exposure and --outcome.")
     if traits:
@@ -137,34 +135,33 @@ def test(
             "Give --exposure and --outcome together. --covariate, --subgroup and --direction "
             "(positive or negative) go with them."
         )
+    named = written
+    if exposure and outcome:
+        named = named_plan(exposure, outcome, direction, as_list(covariates), subgroup)
+    claim = _question(hypothesis or (named.claim or question_of(named) if named else ""))
     inputs = Inputs.read(
         entities=entities, data=data, properties=properties, context=context, fill=fill
     )
-    if from_run and exposure and outcome:
-        written = named_plan(exposure, outcome, direction, as_list(covariates), subgroup)
+    if from_run:
+        job = Job.starting_from("test", claim, [])
+        return _study(job, inputs, named, run, from_run, dry_run, options, reporter, on_finding)
     used = [exposure, outcome, *as_list(covariates), subgroup and subgroup_column(subgroup)]
     if written:
         used, group = [column.name for column in written.columns], written.subgroup
         if group and not group.column.question:
             subgroup = f"{group.column.name}{group.condition}"
-    seed = Settings.build(options).seed
-    records = [] if from_run else inputs.records(seed, list(filter(None, used)), subgroup)
-    if not from_run:
-        records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID, plan=written))
-    if written and not from_run:
+    records = inputs.records(Settings.build(options).seed, list(filter(None, used)), subgroup)
+    records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID, plan=written))
+    if written:
         check_plan(written, [record for record in records if isinstance(record, Property)])
-        if named := written.population:
-            records[0] = records[0].but(
-                name=named.plural, singular=named.singular, realm=named.realm
-            )
-    elif exposure and outcome and not from_run:
+        if who := written.population:
+            records[0] = records[0].but(name=who.plural, singular=who.singular, realm=who.realm)
+    elif exposure and outcome:
         sign = _DIRECTIONS[direction]
         records.append(
             named_design(records, exposure, outcome, sign, as_list(covariates), subgroup)
         )
-    if inputs.roster and (
-        exposure or (written and not written.population)
-    ):  # nothing is left to plan
+    if inputs.roster and named and not named.population:  # nothing is left to plan
         records[0] = Population(id=POPULATION_ID, singular="entity", supplied=True)
     job = Job.starting_from("test", claim, records)
     job.arguments |= {"plan": stable_id(written.model_dump())} if written else {}
@@ -218,6 +215,7 @@ def _study(
     reporter: Reporter,
     on_finding: OnFinding,
 ) -> Run:
+    inputs.check_estimable(Settings.build(options))
     for note in inputs.notes:
         reporter.note(note)
     folder = RunFolder.named(run, job.question)

@@ -18,7 +18,7 @@ from armchair.memory.records import (
 from armchair.tools.outputs import refusal, size_of
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource
-from armchair.tools.sheets.roster import EntitySource, some
+from armchair.tools.sheets.roster import EntitySource
 
 from .blocking import wait_for
 from .export.table_files import TableFiles
@@ -50,6 +50,8 @@ def table(
     roster = inputs.roster
     if roster is None:
         raise InputError("Give the entities, with --entities FILE or --data TABLE.")
+    inputs.check_estimable(Settings.build(options))
+    roster.refuse_namesakes()
     paths = [
         Path(s).expanduser()
         for s in (properties, entities, *as_list(data))
@@ -63,11 +65,6 @@ def table(
             with suppress(InputError):  # a run that never began wrote nothing
                 target.recognise(Tabulation.blank(inputs, roster, seed), folder)
         target.check(made, paths)
-    if namesakes := roster.namesakes():
-        inputs.notes.append(
-            f"Several rows are called {some(namesakes)}, and each spelling gets one answer. If "
-            "they are different entities, name a column that tells them apart with --context."
-        )
     for note in inputs.notes:
         reporter.note(note)
     job = Job("table", "", _repeatable(files | {"output": output, "run": folder.path}, columns))

@@ -26,7 +26,7 @@ def write(name, text):
 
 
 def test_the_users_rows_come_back_untouched_and_a_blank_name_is_never_sent(endpoint, cli):
-    write("in.csv", "id,Name,size\n007,Oslo,1.50\n008,,2\n009,Oslo,\n010,NA,1e3\n")
+    write("in.csv", "id,Name,size\n007,Oslo,1.50\n008,,2\n009,Bern,\n010,NA,1e3\n")
     write("p.json", json.dumps(LENGTH))
     code, out, err = cli(
         "table", "--data", "in.csv", "--properties", "p.json", "-o", "out.csv", *endpoint.flags
@@ -34,11 +34,10 @@ def test_the_users_rows_come_back_untouched_and_a_blank_name_is_never_sent(endpo
     assert code == 0
     assert (
         Path("out.csv").read_text()
-        == "id,Name,size,length\n007,Oslo,1.50,4\n008,,2,\n009,Oslo,,4\n010,NA,1e3,2\n"
+        == "id,Name,size,length\n007,Oslo,1.50,4\n008,,2,\n009,Bern,,4\n010,NA,1e3,2\n"
     )
-    assert sorted(map(entity_of, endpoint.requests)) == ["NA", "Oslo"]
+    assert sorted(map(entity_of, endpoint.requests)) == ["Bern", "NA", "Oslo"]
     assert "line 3" in err
-    assert "Several rows are called Oslo" in err
     assert "estimates" in out
     assert "Oslo,length,4,estimated" in Path("out.cells.csv").read_text()
 
@@ -50,6 +49,50 @@ def test_context_tells_namesakes_apart(endpoint):
         len("Portland (state: Maine)"),
         len("Portland (state: Oregon)"),
     ]
+
+
+TOWNS = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir"]
+PANEL = "".join(f"{t},North,{2020 + y},{len(t) + y}\n" for t in TOWNS for y in range(3))
+SHOPS = "".join(f"{t},North,{shop},{len(shop)}\n" for t in TOWNS for shop in ("web", "street"))
+ORDERS = "".join(f"{TOWNS[n * n % 11 % 6]},North,2020-01-{n % 28 + 1:02},{n}\n" for n in range(60))
+
+
+@pytest.mark.parametrize("given", ["data", "entities"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Alder,North,,\nAlder,South,,\nBirch,North,,\n",
+        "Alder,North,,5\nALDER,North,,900\nBirch,North,,7\n",
+        "Alder,North,1984,\nAlder,North,2021,\nBirch,North,1990,\n",
+        "".join(f"Alder,{state},,\n" for state in "NESW") + "Birch,N,,\nBirch,S,,\nElm,N,,\n",
+        "".join(f"{town},{state},,\n" for town in TOWNS for state in ("North", "South")),
+        PANEL + "Alder,South,2020,8\nAlder,South,2021,9\n",
+        SHOPS + "Alder,South,web,8\n",
+    ],
+)
+def test_namesakes_are_refused_before_any_call(endpoint, given, rows):
+    file = write("in.csv", f"town,state,when,size\n{rows}")
+    with pytest.raises(InputError, match=r"several rows for Alder.*--context"):
+        armchair.table(LENGTH, **{given: file}, **endpoint.options)
+    assert endpoint.requests == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        PANEL,
+        SHOPS,
+        ORDERS,
+        "Alder,North,2020,1\nAlder,North,2021,2\nBirch,North,2020,3\nBirch,North,2021,4\n",
+        "Alder,North,2020,1\nAlder,North,2021,2\n",
+        "Alder,North,,1\nAlder,North,,1\nBirch,North,,2\n",
+    ],
+)
+def test_one_entity_in_several_rows_is_asked_about_once(endpoint, rows):
+    data = write("in.csv", f"entity,state,when,size\n{rows}")
+    frame = armchair.table(LENGTH, data=data, **endpoint.options).frame
+    assert frame.length.tolist() == list(map(len, frame.entity))
+    assert len(endpoint.requests) == frame.entity.nunique()
 
 
 def test_only_what_is_new_is_paid_for_and_a_change_reuses_nothing(endpoint):

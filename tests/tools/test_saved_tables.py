@@ -185,8 +185,7 @@ def test_a_row_of_groups_over_distinct_names_leaves_the_names():
 
 
 def test_yes_and_no_are_not_taken_for_names():
-    with pytest.raises(InputError, match="no column of names"):
-        load_roster(None, [saved("size,coastal\n" + "1,yes\n2,no\n" * 3)], [])
+    assert load_roster(None, [saved("size,coastal\n" + "1,yes\n2,no\n" * 3)], []).known_by == "row"
 
 
 def test_groups_of_countries_and_footers_are_kept_and_listed_but_are_no_entities():

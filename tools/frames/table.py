@@ -12,6 +12,7 @@ class TableFrame:
     def __init__(self, path: Path) -> None:
         roster = load_roster(path, [], [])
         assert roster is not None
+        roster.require_names(ids_will_do=True)
         self._name = str(path)
         self._members = list({n.casefold(): Member(n) for n in roster.names if n}.values())
 

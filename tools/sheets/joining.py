@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from armchair.memory.records import InputError
 
@@ -11,22 +11,25 @@ from .repeats import is_time
 from .sheet import Sheet, is_blank, key, some, text_of
 from .values import is_missing
 
-if TYPE_CHECKING:
-    from .roster import Roster
+
+class Named(NamedTuple):
+    sheet: Sheet
+    name_column: int
+    names: list[str]
 
 
-def join(left: "Roster", right: "Roster") -> None:
+def join(left: Named, right: Named, context: Sequence[str]) -> None:
     """An outer join into `left`: its rows keep their order, and its values win."""
     mine, theirs = left.sheet, right.sheet
-    own_names, names = left.written_names(), right.written_names()
+    own_names, names = left.names, right.names
     times = [name for column, name in enumerate(mine.columns) if is_time(mine, column)]
     long = len(set(filter(None, names))) < sum(map(bool, names))
-    keys = dict.fromkeys(map(key, [*left.context, *(times if long else [])]))
+    keys = dict.fromkeys(map(key, [*context, *(times if long else [])]))
     shared = [name for name in keys if None not in (mine.find(name), theirs.find(name))]
     # Each year of an entity takes its one row of the other table. Namesakes must not.
     lacking = set(keys) - {*shared, *map(key, times)}
     rows_of: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, label in enumerate(_labels(left, own_names, shared)):
+    for row, label in enumerate(_labels(mine, own_names, shared)):
         rows_of[label].append(row)
     targets = [
         left.name_column if column == right.name_column else _column_for(mine, name)
@@ -34,7 +37,7 @@ def join(left: "Roster", right: "Roster") -> None:
     ]
     spellings = _spellings(own_names, names)
     matched, added, conflicts = set(), [], []
-    for row, label in enumerate(_labels(right, [spellings.get(n, n) for n in names], shared)):
+    for row, label in enumerate(_labels(theirs, [spellings.get(n, n) for n in names], shared)):
         if label[0] and label in matched:
             raise InputError(
                 f"{theirs.where(row)}: {names[row]!r} appears twice, so the join is ambiguous. "
@@ -92,8 +95,8 @@ def _spellings(own: Sequence[str], others: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _labels(roster: "Roster", names: Sequence[str], context: list[str]) -> list[tuple[str, str]]:
-    return [(n.casefold(), key(c)) for n, c in zip(names, roster.contexts(context), strict=True)]
+def _labels(sheet: Sheet, names: Sequence[str], context: list[str]) -> list[tuple[str, str]]:
+    return [(n.casefold(), key(c)) for n, c in zip(names, sheet.details(context), strict=True)]
 
 
 def _column_for(sheet: Sheet, name: str) -> int:

@@ -36,7 +36,7 @@ _MOMENT = re.compile(
 )
 _ORIGIN = _header("born|birth|dob|died|death|founded|built|released?|published|established")
 _PLACE = _header("state|country|county|region|province|district|city|town|canton|department")
-_PERSON = re.compile(
+PERSON = re.compile(
     r"(?:respondent|resp|participant|subject|person|panell?ist|user|case|individual)"
     r"(?:_?(?:id|no|number|code))?|p?id|entity|name"
 )
@@ -130,13 +130,43 @@ def find_repeats(sheet: Sheet, names: Sequence[str], context: Sequence[int]) -> 
     return Repeats(groups, by)
 
 
+def refuse_namesakes(sheet: Sheet, names: Sequence[str], context: Sequence[int]) -> None:
+    """Rows with one name and context must be copies, or one entity in a long table."""
+    named = _grouped((row for row, name in enumerate(names) if name), lambda r: names[r].casefold())
+    groups = _split(sheet, named, context)
+    differing = [rows for rows in groups if not _alike(sheet, names, rows)]
+    if not differing or are_countries(names):
+        return
+    varying = [c for c in range(len(sheet.columns)) if _varies(sheet, differing, c)]
+    times = [column for column in varying if is_time(sheet, column)]
+    many = max(map(len, groups)) > _MOST_NAMESAKES
+    crossed = [
+        column
+        for column in varying
+        if _is_crossed(sheet, groups, column, 1 if column in times else _FEWEST_NAMES)
+        and (many or not _PLACE.search(key(sheet.columns[column])))
+    ]
+    in_series = sum(len(rows) for rows in groups if len(rows) > _MOST_NAMESAKES) * 2 > len(names)
+    if crossed or (times and in_series) or (_mostly_repeated(groups) and (times or in_series)):
+        # What is the same in the rows of most names says who they are: not two things at one time.
+        traits = [c for c in varying if _is_steady(sheet, differing, c)]
+        at_once = [
+            rows for rows in _split(sheet, differing, times) if not _alike(sheet, names, rows)
+        ]
+        a_panel = set(times) & set(crossed) and len(at_once) * 2 < len(_split(sheet, groups, times))
+        differing = [r for r in at_once if a_panel or any(_varies(sheet, [r], c) for c in traits)]
+    if differing:
+        by = [sheet.columns[c] for c in varying if _varies(sheet, differing[:1], c)]
+        raise _unclear(sheet, names, differing, f" that differ in {some(by)}")
+
+
 def people_once(sheet: Sheet, seed: int, wanted: Sequence[str]) -> tuple[Sheet, str]:
     """A survey's table with one row for each person, and a sentence if some had several."""
     sheet.aside.update(aggregates([text_of(value) for value in sheet.values(0)], groups=False))
     if lines := [str(sheet.lines[row]) for row in sorted(sheet.aside)]:
         sheet.notes.append(f"{sheet.source}: left out the totals or notes on line {some(lines)}.")
     sheet = _of_rows(sheet, [row for row in range(len(sheet.rows)) if row not in sheet.aside])
-    people = [c for c, header in enumerate(sheet.columns) if _PERSON.fullmatch(key(header))]
+    people = [c for c, header in enumerate(sheet.columns) if PERSON.fullmatch(key(header))]
     if not people:
         return sheet, ""
     column = min(people, key=lambda c: key(sheet.columns[c]) in ("entity", "name"))
@@ -223,12 +253,16 @@ def _mostly_repeated(groups: Groups) -> bool:
     return sum(len(rows) > 1 for rows in groups) * 2 >= len(groups) >= _FEWEST_NAMES
 
 
-def _is_crossed(sheet: Sheet, groups: Groups, column: int) -> bool:
+def _is_steady(sheet: Sheet, groups: Groups, column: int) -> bool:
+    return sum(_varies(sheet, [rows], column) for rows in groups) * 2 < len(groups)
+
+
+def _is_crossed(sheet: Sheet, groups: Groups, column: int, fewest: int = _FEWEST_NAMES) -> bool:
     """Most names have the same few values, as by design. Namesakes fall where they may."""
     sets = [{_cell(sheet, row, column) for row in rows} for rows in groups]
     values = len(set().union(*sets))
     full = sum(len(own) > 1 and len(own) * 2 > values for own in sets)
-    return full * 2 >= len(groups) >= _FEWEST_NAMES
+    return full == len(groups) >= fewest or full * 2 >= len(groups) >= _FEWEST_NAMES
 
 
 def _numbers_the_rows(sheet: Sheet, groups: Groups, column: int, times: list[int]) -> bool:
@@ -247,5 +281,5 @@ def _unclear(sheet: Sheet, names: Sequence[str], groups: Groups, detail: str) ->
         f"{sheet.source} has several rows for {some(repeated)} (as on lines {lines}){detail}, and "
         "nothing shows whether they are one entity or namesakes. For one entity, keep one row. For "
         "namesakes, give --context a column that says who each is, such as a place or an author, "
-        "or write that in their names."
+        "or write that in their names. If the rows have no names, give each an id."
     )

@@ -1,9 +1,8 @@
 """The user's entities: which column names them, and what tells namesakes apart."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -15,17 +14,16 @@ from armchair.memory.records import Entity, InputError, stable_id
 
 from ..frames.parts import part_at
 from ..text.names import UNSEEN, without_footnotes
-from .joining import join
+from .joining import Named, join
+from .naming import KnownBy, naming_column
 from .reading import TableSource, from_records, read_names, read_sheet
-from .repeats import INDICATOR, Repeats, find_repeats, is_time
-from .sheet import ENTITY_HEADERS, Sheet, is_blank, is_id, key, some, text_of
-from .summaries import aggregates, are_countries
-from .values import is_number
+from .repeats import Repeats, find_repeats, refuse_namesakes
+from .sheet import Sheet, some, text_of
+from .summaries import aggregates
 
 EntitySource: TypeAlias = TableSource | Sequence[str]
 
 _LONGEST_NAME = 1000
-_SAMPLED = 1000
 
 
 @dataclass
@@ -33,7 +31,9 @@ class Roster:
     sheet: Sheet
     name_column: int
     context: Sequence[str] = ()
+    known_by: KnownBy = "name"
     joined: bool = False
+    listed_in: Sheet | None = None  # the whole table, if only its names were wanted
 
     def __post_init__(self) -> None:
         self._footers = set(self.sheet.aside)
@@ -60,14 +60,16 @@ class Roster:
             bare = {name: own if uses[own] == 1 else name for name, own in bare.items()}
         return [bare[name] for name in names]
 
-    def contexts(self, columns: Sequence[str] | None = None) -> list[str]:
-        found = [self.sheet.index(name) for name in (self.context if columns is None else columns)]
-        return [
-            "; ".join(
-                f"{self.sheet.columns[i]}: {text_of(row[i])}" for i in found if text_of(row[i])
+    def contexts(self) -> list[str]:
+        return self.sheet.details(self.context)
+
+    def require_names(self, *, ids_will_do: bool) -> None:
+        """An id can find a document or another table's row, but a model remembers only names."""
+        if self.known_by == "row" or (self.known_by == "id" and not ids_will_do):
+            raise InputError(
+                f"{self.sheet.source} has no column of names, and free text is never taken for "
+                "them. Call the column of names 'entity'."
             )
-            for row in self.sheet.rows
-        ]
 
     def entities(
         self, population_id: str, seed: int, rows: Collection[int] | None = None
@@ -91,14 +93,10 @@ class Roster:
     def repeats(self) -> Repeats:
         return find_repeats(self.sheet, self.names, list(map(self.sheet.index, self.context)))
 
-    def namesakes(self) -> list[str]:
-        folded = [
-            (n.casefold(), c.casefold()) for n, c in zip(self.names, self.contexts(), strict=True)
-        ]
-        written = dict(zip(folded, self.names, strict=True))
-        return [
-            written[label] for label, count in Counter(folded).items() if label[0] and count > 1
-        ]
+    def refuse_namesakes(self) -> None:
+        """Rows that read alike get one answer, so they must be one entity."""
+        sheet = self.listed_in or self.sheet
+        refuse_namesakes(sheet, self.names, list(map(sheet.index, self.context)))
 
     def notes(self) -> list[str]:
         sheet, notes = self.sheet, list(self.sheet.notes)
@@ -132,8 +130,8 @@ def load_roster(
         return None
     roster = rosters[0]
     for other in rosters[1:]:
-        join(roster, other)
-        roster.joined = True
+        join(_named(roster), _named(other), context)
+        roster.joined, roster.listed_in = True, None
     for row, (name, detail) in enumerate(zip(roster.names, roster.contexts(), strict=True)):
         if len(name) + len(detail) > _LONGEST_NAME:
             raise InputError(
@@ -141,6 +139,11 @@ def load_roster(
                 f"{_LONGEST_NAME} characters."
             )
     return roster
+
+
+def _named(roster: Roster) -> Named:
+    roster.require_names(ids_will_do=True)
+    return Named(roster.sheet, roster.name_column, roster.written_names())
 
 
 def _names_only(source: EntitySource, context: Sequence[str]) -> Roster:
@@ -151,6 +154,7 @@ def _names_only(source: EntitySource, context: Sequence[str]) -> Roster:
     else:
         sheet = from_records("the list of entities", [{"entity": name} for name in source])
     found = roster_of(sheet, context)
+    found.listed_in = replace(sheet)
     kept = [found.name_column, *(i for name in context if (i := sheet.find(name)) is not None)]
     sheet.columns = ["entity", *(sheet.columns[i] for i in kept[1:])]
     sheet.rows = [[row[i] for i in kept] for row in sheet.rows]
@@ -159,45 +163,5 @@ def _names_only(source: EntitySource, context: Sequence[str]) -> Roster:
 
 
 def roster_of(sheet: Sheet, context: Sequence[str] = ()) -> Roster:
-    """Names are in `entity`, else `name`, else the first column of mostly distinct words."""
-    for header in ENTITY_HEADERS:
-        if (column := sheet.find(header)) is not None:
-            if all(map(is_blank, sheet.values(column))):
-                raise InputError(f"{sheet.source}: the column {header!r} holds no names.")
-            return Roster(sheet, column, context)
-    varied: dict[int, tuple[bool, int]] = {}
-    for column, header in enumerate(sheet.columns):
-        texts = [text for value in sheet.values(column)[:_SAMPLED] if (text := text_of(value))]
-        distinct = set(texts)
-        worded = sum(bool(re.search(r"[^\W\d]", t)) and not is_number(t) for t in distinct)
-        two_labels = column > 0 and len(distinct) <= 2 and len(texts) > 4
-        answers = two_labels or {text.casefold() for text in distinct} <= {"yes", "no"}
-        if (
-            worded * 2 > len(distinct)
-            and not answers
-            and not is_id(header)
-            and key(header) not in map(key, context)
-        ):
-            is_code = key(header).endswith("code") or is_time(sheet, column)
-            distinct_enough = _is_varied(sheet, column, texts)
-            varied[column] = (
-                not (is_code or INDICATOR.fullmatch(key(header))),
-                2 if distinct_enough else are_countries(texts),
-            )
-    if not varied:
-        raise InputError(f"{sheet.source} has no column of names. Call that column 'entity'.")
-    column = max(varied, key=varied.__getitem__)
-    sheet.notes.append(f"{sheet.source}: took the names from the column {sheet.columns[column]!r}.")
-    return Roster(sheet, column, context)
-
-
-def _is_varied(sheet: Sheet, column: int, texts: list[str]) -> bool:
-    """Mostly distinct; or in a long table, distinct within each year."""
-    if len(set(texts)) * 3 > len(texts) * 2:
-        return True
-    rows = sheet.rows[: len(texts)]
-    return any(
-        len({(text_of(row[column]), text_of(row[time])) for row in rows}) * 3 > len(rows) * 2
-        for time in range(len(sheet.columns))
-        if is_time(sheet, time) and len({text_of(row[time]) for row in rows}) * 2 < len(rows)
-    )
+    column, known_by = naming_column(sheet, context)
+    return Roster(sheet, column, context, known_by)

@@ -48,6 +48,14 @@ class Sheet:
             values[row] = None
         return values
 
+    def details(self, names: Sequence[str]) -> list[str]:
+        """For each row, these columns as "state: Maine; year: 1990"."""
+        columns = list(map(self.index, names))
+        return [
+            "; ".join(f"{self.columns[i]}: {text_of(row[i])}" for i in columns if text_of(row[i]))
+            for row in self.rows
+        ]
+
     def where(self, row: int) -> str:
         return f"{self.source}, line {self.lines[row]}"
 

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
@@ -24,7 +25,9 @@ _PERCENT = re.compile(r"(?i)%|per ?cent|pct")
 _SAMPLED = 500
 _FEWEST_SHARES = 5
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
-_MOST_LEVELS = 30
+MOST_LEVELS = 30
+_LONGEST_LABEL = 120
+_LONGEST_UNSPACED = 15  # characters, as in Chinese
 
 
 def _numbers_with(thousands: str, decimal: str) -> re.Pattern[str]:
@@ -45,6 +48,16 @@ def is_number(text: str) -> bool:
     return bool(_POINT.fullmatch(bare) or _COMMA.fullmatch(bare))
 
 
+def is_sentence(text: str) -> bool:
+    """By its shape, in any language: a name is short, or most of its words have capitals."""
+    words = text.split()
+    plain = sum(word[0].isalpha() and not word[0].isupper() for word in words[1:])
+    wide = sum(unicodedata.east_asian_width(char) == "W" for char in text[:_LONGEST_LABEL])
+    closed = len(words) > 1 and words[-1].islower() and len(words[-1]) > 4 and text[-1] in ".!?"
+    long = len(text) > _LONGEST_LABEL or wide > _LONGEST_UNSPACED or text.endswith("。")
+    return long or closed or plain >= max(4, 0.7 * (len(words) - 1))
+
+
 def infer_property(sheet: Sheet, column: int) -> Property | None:
     """A property for a column of numbers, yes and no, or a few labels. None for ids and prose."""
     texts = [text for value in sheet.values(column) if (text := text_of(value))]
@@ -62,7 +75,9 @@ def infer_property(sheet: Sheet, column: int) -> Property | None:
         return Property.define(kind="binary", **fields)
     if sum(map(is_number, texts)) * 2 > len(texts):
         return Property.define(kind="number", **fields)
-    if len(distinct) <= min(_MOST_LEVELS, len(texts) // 2):
+    # A scale's labels may be sentences too, but many people choose each.
+    remarks = sum(count == 1 and is_sentence(text) for text, count in Counter(texts).items())
+    if len(distinct) <= min(MOST_LEVELS, len(texts) // 2) and remarks < 2:
         return Property.define(kind="category", levels=sorted(distinct.values()), **fields)
     return None
 

@@ -37,6 +37,7 @@ class Grid:
 
     def __init__(self, sheet: Sheet) -> None:
         roster = roster_of(sheet)
+        roster.require_names(ids_will_do=True)
         self.sheet, self.names = sheet, roster.names
         self.series = list(series_of(sheet, roster.name_column))
         self._index = NameIndex(self.names)
