@@ -61,7 +61,7 @@ class TeachingEstimator(Estimator):
         if len(values) < FEWEST_TEACHERS:
             return await super().fill(prop, entities)
         cells: dict[str, Cell] = {}
-        for part in dict.fromkeys(entity.part for entity in entities):
+        for part in dict.fromkeys(entity.part for entity in entities if entity.part != "copy"):
             known = [(e, values[e.id]) for e in store.all(Entity, id=list(values), part=part)]
             own = [entity for entity in entities if entity.part == part]
             cells |= (await self.fill_from(known, prop, own, part))[0]

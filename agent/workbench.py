@@ -25,6 +25,7 @@ from armchair.tools.models.wiring import Connect, backend_for
 from armchair.tools.progress import Reporter
 from armchair.tools.reading.checking import Statements
 from armchair.tools.reading.estimator import ReadingEstimator
+from armchair.tools.reading.folder import Folder
 from armchair.tools.sources.base import Retriever, Source
 from armchair.tools.sources.reading import TextSource
 from armchair.tools.sources.supplies import Supplies
@@ -116,6 +117,7 @@ class Workbench:
     reporter: Reporter
     sources: list[Source] = field(default_factory=list)
     frame: Frame | None = None  # None leaves it to the model to name entities
+    folder: Folder | None = None  # that is read
 
     @property
     def steps_at_once(self) -> int:
@@ -209,6 +211,7 @@ async def open_workbench(
             bench.frame = frame_maker(settings.sample_from)(supplies)
         if settings.read:
             reader = supplies.reader(settings.read)
+            bench.folder = None if settings.read in KEYLESS else supplies.folder(settings.read)
             bench.estimator = ReadingEstimator(reader, store, reporter, settings.seed)
             if settings.read in settings.check and settings.read not in KEYLESS:
                 bench.add_source(Statements(reader))  # it knows whose each document is

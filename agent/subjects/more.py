@@ -17,6 +17,7 @@ from armchair.tools.frames.drawing import Group
 from armchair.tools.frames.model import ModelFrame
 
 from ..workbench import Workbench
+from .copies import set_copies_aside
 
 
 def may_have_more(store: Store, population: Population) -> bool:
@@ -40,6 +41,7 @@ async def draw_more(
         more = math.ceil(count * size / max(sum(sizes), 1))
         with suppress(Unmeasurable):
             await _draw_again(bench, population, size + more, more, group)
+    await set_copies_aside(store, bench.folder, population.id, bench.reporter)
 
 
 async def _draw_again(

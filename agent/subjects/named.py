@@ -19,10 +19,12 @@ from armchair.tools.frames.base import describe_frame
 from armchair.tools.frames.drawing import Group
 from armchair.tools.frames.model import ModelFrame
 from armchair.tools.stats.association import FEWEST_ROWS
+from armchair.tools.tasks import Once
 
 from ..evidence.samples import members
 from ..workbench import Workbench
 from .base import Rejected
+from .copies import PARTS, set_copies_aside
 from .definitions import define_column
 from .properties import write_column
 
@@ -37,20 +39,25 @@ class NamedEntities:
         self._bench = bench
         self._open_ended = open_ended
         self._drawing = asyncio.Lock()
+        self._without_copies = Once[None]()
 
     async def draw(self, population: Population) -> None:
-        store = self._bench.store
-        if population.supplied and self._bench.frame:
+        bench, store = self._bench, self._bench.store
+        if population.supplied and bench.frame:
             raise InputError(
                 "--sample-from draws the entities, so leave out --entities and --data."
             )
         if not population.supplied:
-            await self._draw(population, self._bench.settings.sample_size, None)
+            await self._draw(population, bench.settings.sample_size, None)
+        await self._without_copies.get(
+            population.id,
+            lambda: set_copies_aside(store, bench.folder, population.id, bench.reporter),
+        )
         if store.count(Entity, population_id=population.id, part="exploration") < FEWEST_ROWS:
             # No other hypothesis about them could be tested either, so an open-ended run ends here.
             only_one = self._open_ended and store.count(Population) == 1
             raise (InputError if only_one else Unmeasurable)(
-                f"There are only {store.count(Entity, population_id=population.id)} "
+                f"There are only {store.count(Entity, population_id=population.id, part=PARTS)} "
                 f"{population.name} to test on, and a test needs {FEWEST_ROWS * 5 // 2}. Give a "
                 "longer list with --entities or --data."
             )

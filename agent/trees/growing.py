@@ -26,6 +26,7 @@ from armchair.tools.tasks import map_limited
 from ..commands import taking_commands
 from ..planners.features import SHOWN, FeaturePlanner, name_the_class
 from ..state import NO_RECURSION_LIMIT
+from ..subjects.copies import set_copies_aside
 from ..workbench import Workbench
 from .choosing import answer_commands, next_leaf, why_it_stopped
 from .contest import contest
@@ -59,8 +60,9 @@ class Grower:
 
 async def prepare(bench: Workbench) -> FeaturePlanner:
     """Estimates the target if it was not given, and finds out what the entities are."""
+    await set_copies_aside(bench.store, bench.folder, POPULATION_ID, bench.reporter)
     shape = Shape(bench.store)
-    entities = [entity for entity in shape.entities if entity.slice != "new"]
+    entities = [entity for entity in shape.entities if entity.slice not in ("new", "copy")]
     if shape.target.question:
         require_variety(shape.target, entities, await bench.estimator.fill(shape.target, entities))
     await send_down(bench, entities)  # a correction can send one where it has no cells yet

@@ -9,9 +9,9 @@ from typing import Any
 
 from armchair.agent.workbench import Workbench
 from armchair.evals import patterns
+from armchair.evals.reading import copies, planted
 from armchair.evals.reading import corpus as real
 from armchair.evals.reading import links as linking
-from armchair.evals.reading import planted
 from armchair.evals.truth import read_truth
 from armchair.evals.worlds.rates import Rate
 from armchair.memory.folder import RunFolder
@@ -61,14 +61,14 @@ def reading(
 def planted_reading(
     *, seeds: int = 20, seed: int = 0, reporter: Reporter | None = None
 ) -> dict[str, Rate]:
-    """Whether length or misreading invents a pattern. No real model is called."""
+    """Whether length, misreading or copies invent a pattern. No real model is called."""
     tallies = []
     with (reporter or Reporter()).task("Planted corpora", seeds) as advance:
         for each in range(seed, seed + seeds):
-            tallies.append(wait_for(planted.one_seed(each)))
+            tallies.append(wait_for(planted.one_seed(each)) + wait_for(copies.one_corpus(each)))
             gc.collect()  # or the next run freezes this one's garbage
             advance(1)
-    return planted.summarise(tallies)
+    return planted.summarise(tallies) | copies.summarise(tallies)
 
 
 def links(corpus: str | Path, *, seed: int = 0) -> dict[str, Counter[str]]:

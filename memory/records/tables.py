@@ -66,7 +66,7 @@ class Entity(Record):
     id: str
     population_id: str
     name: str
-    part: Part
+    part: Part | Literal["copy"]  # of another entity's document, so in no test
     context: str = ""  # what tells namesakes apart
     slice: str = ""  # where it came from; in a tree, its role
     group_id: str | None = None  # drawn for this rare group, so used only in tests of it

@@ -70,4 +70,6 @@ def describe_frame(sampling: Sampling) -> str:
     whole = sampling.named == sampling.frame_size
     how = "All" if whole else f"A random {sampling.named:,} of the"
     floor = f", and pages on at least {sampling.floor} Wikimedia sites" * bool(sampling.floor)
-    return f"{how} {sampling.frame_size:,} {sampling.description} in {sampling.frame}{floor}."
+    copies = f" Files that are copies or drafts of others were left out: {sampling.repeats:,}."
+    drawn = f"{how} {sampling.frame_size:,} {sampling.description} in {sampling.frame}{floor}."
+    return drawn + copies * bool(sampling.repeats)

@@ -12,7 +12,7 @@ class FolderFrame:
 
     async def draw(self, population: Population, count: int, seed: int) -> Sample:
         require_first(population, self._folder.name)
-        members = [
-            Member(title, item=file) for file, title in (await self._folder.titles()).items()
-        ]
-        return draw_at_random(members, self._folder.name, population, count, seed)
+        catalogue = await self._folder.catalogue()
+        members = [Member(name, item=file) for file, name in catalogue.members().items()]
+        sampling, entities = draw_at_random(members, self._folder.name, population, count, seed)
+        return Sample(sampling.but(repeats=len(catalogue.originals) - len(members)), entities)

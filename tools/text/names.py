@@ -18,6 +18,7 @@ _FOOTNOTES = re.compile(
     rf"|<sup>[^<]{{1,12}}</sup>|(?<!\b[A-Z])\*|(?<!\b10)(?:{RAISED}(?:,{RAISED})?|\^\d\d?)"
     r"|(?<= )(?:\d\d?|[a-z])/))+$"
 )
+HONORIFIC = re.compile(r"^(?:Sir|Dame|Dr|Prof|Professor)\.? (?=\S+ \S)")
 _BOLD = re.compile(r"\*\*?([^*]+)\*\*?|<(?:b|i|strong|em)>([^<]+)</\w+>(?:&nbsp;)*")
 
 

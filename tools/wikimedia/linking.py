@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Population, stable_id
 
-from ..reading.folder import HONORIFIC
 from ..tasks import Once, map_limited
 from ..text.matching import letters, may_be_one_person
-from ..text.names import words
+from ..text.names import HONORIFIC, words
 from .classes import ITEM, Membership, find_class, names_of, profiles, search
 from .client import Wikimedia
 
