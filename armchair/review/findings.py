@@ -15,7 +15,6 @@ from armchair.memory.records import (
     Hypothesis,
     InputError,
     Node,
-    Part,
     Plan,
     Property,
     Record,
@@ -48,7 +47,7 @@ class Listing(Record):
 class Row(Record):
     entity: str
     entity_id: str
-    part: Part
+    part: str
     exposure: Cell | None  # as tested
     outcome: Cell | None
     checks: tuple[Cell | None, Cell | None]  # what a source or a person said of each
