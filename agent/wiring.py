@@ -52,7 +52,7 @@ class Study:
         self.subjects, self.columns = subjects, Columns(bench, subjects, strategy.recognises)
         in_steps = SurveyPlanner if is_survey else StepwisePlanner
         self.planner: Planner = in_steps(bench, info.question, ledger, self.columns)
-        if not (is_survey or bench.planner.capabilities.small):
+        if bench.planner.abilities.plans_whole and not is_survey:
             self.planner = FreeformPlanner(bench, info.question, self.planner)
         pace = Pace(store, bench.budget)
         self.agenda = Agenda(bench, Policy(store, ledger, subjects, pace, strategy), open_ended)

@@ -148,7 +148,7 @@ async def read_scope(bench: Workbench, question: str, supplied: bool) -> Planned
 async def _is_one_side(bench: Workbench, scope: Scope, claim: str) -> bool:
     """A small model takes "Do jazz musicians die young?" to be about jazz musicians alone."""
     is_comparison = not (_OPEN.match(claim.casefold()) or _share_in(claim))
-    if not (bench.planner.capabilities.small and is_comparison and " " in scope.plural):
+    if bench.planner.abilities.plans_whole or not (is_comparison and " " in scope.plural):
         return False
     with suppress(Unmeasurable):
         plan = await _split(bench, Population(id="", name=scope.plural), claim)

@@ -66,8 +66,7 @@ class FeaturePlanner:
             "sides": sides,
             "count": count,
             "quantities": turn % 2 and self.target.kind in ("number", "ordinal"),
-            # Told what to leave out, a small model copies that.
-            "tried": [] if model.capabilities.small else known[-_NAMED_IN_PROMPT:],
+            "tried": known[-_NAMED_IN_PROMPT:] if model.abilities.varies_ideas else [],
             "notes": briefing(self.bench.store)["notes"],
         }
         try:

@@ -168,7 +168,7 @@ class StepwisePlanner:
             "question": focus or self._question,
             "focus": focus,
             "known": [variable.name for variable in reversed(known)],
-            "small": self._bench.planner.capabilities.small,
+            "copies": not self._bench.planner.abilities.varies_ideas,
             # Of a claim, further sides of its outcome are wanted; of a question, its causes.
             "aims": [name for (name,) in store.fields(Variable, "name", asked_about=True)][1:],
             **briefing(store),
@@ -176,7 +176,7 @@ class StepwisePlanner:
         ideas = [] if focus else self._ideas[step.population.id]
         with suppress(Unmeasurable):
             ideas += [] if ideas else await self._list(told, step.seed)
-        taken = _OFFERED // 2 if focus and told["small"] else _OFFERED
+        taken = _OFFERED // 2 if focus and told["copies"] else _OFFERED
         next_few, ideas[:] = ideas[:taken], ideas[taken:]
         listed = await self._variables.remember_all(step.population, next_few)
         if self._bench.estimator.gateway.capabilities.packs:
@@ -216,7 +216,7 @@ class StepwisePlanner:
         if not causes:
             raise Unmeasurable("The model named nothing new to measure.")
         # A small model's sign is a coin's, and a wrong one would cost a second hypothesis.
-        guesses = self._bench.planner.capabilities.small and step.move != "sharper"
+        guesses = not self._bench.planner.abilities.predicts_signs and step.move != "sharper"
         cause, outcome = causes[0], next(o for o in outcomes if self._is_new(causes[0], o))
         direction: Direction = "either"
         # With one side fixed, each of the others has its turn anyway.

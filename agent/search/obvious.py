@@ -13,7 +13,7 @@ _LIKELY = 0.35  # there are always more pairs to try
 async def goes_without_saying(bench: Workbench, population: Population, *pair: Variable) -> bool:
     first, second = sorted(variable.name for variable in pair)
     shared = key_words(first) & key_words(second) - key_words(population.name)
-    if shared and bench.planner.capabilities.small:  # whose ideas often only reword each other
+    if shared and not bench.planner.abilities.varies_ideas:
         return True
     question = render(PROMPTS / "obvious.jinja", population=population, first=first, second=second)
     return (await bench.estimator.chance(question, f"{first} / {second}") or 0) > _LIKELY

@@ -69,15 +69,16 @@ async def write_column(
             bench.planner, PROMPTS / "property.jinja", Draft, told, check=check_draft
         )
     except Unmeasurable:
-        if not bench.planner.capabilities.small:
+        if bench.planner.abilities.plans_whole:
             raise
         as_trait = planned.but(kind="binary", name=planned.name or planned.phrase)
         return await write_column(bench, population, as_trait, rejected)
     if population.realm == "people":
         # "How long has this writer been writing?" is answered with 300 years for Swift.
         draft.question = re.sub(r" has (this [\w ]+?) been ", r" was \1 ", draft.question)
-    # A small model rates a broad quality badly, and answers concrete questions better.
-    by_signs = bench.estimator.gateway.capabilities.small and not (rejected or bench.settings.read)
+    by_signs = not (
+        bench.estimator.gateway.abilities.rates_qualities or rejected or bench.settings.read
+    )
     if draft.planned.kind == "ordinal" and by_signs:
         with suppress(Unmeasurable):
             told = {"question": draft.question}

@@ -17,6 +17,7 @@ from armchair.agent.plan_rules import check_plan, read_plan
 from armchair.agent.planners import claims
 from armchair.agent.planners.freeform import Plans
 from armchair.memory.records import InputError
+from armchair.tools.models.embedded.catalog import BASIC
 from support import world
 from support.endpoint import prompt_of, purpose_of
 
@@ -303,5 +304,5 @@ async def test_a_class_that_is_one_side_of_the_claim_is_widened(monkeypatch, cla
         return claims.Sides(first=first, second="die young")
 
     monkeypatch.setattr(claims, "ask_step", ask_step)
-    small = SimpleNamespace(planner=SimpleNamespace(capabilities=SimpleNamespace(small=True)))
+    small = SimpleNamespace(planner=SimpleNamespace(abilities=BASIC))
     assert (await claims.read_scope(small, claim, supplied=False)).plural == plural

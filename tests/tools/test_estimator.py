@@ -15,6 +15,7 @@ from armchair.memory.store import Store
 from armchair.tools.cells.direction import is_reversed
 from armchair.tools.models.backend import Backend
 from armchair.tools.models.embedded.backend import Embedded
+from armchair.tools.models.embedded.catalog import BASIC
 from armchair.tools.progress import Reporter
 from support import world
 from support.endpoint import Text
@@ -24,6 +25,7 @@ RELEASED = Path(__file__).parents[1] / "memory" / "format-3.duckdb"
 
 class Scripted(Backend):
     capabilities = Embedded.capabilities
+    abilities = BASIC
 
     def __init__(self, script):
         self.script, self.asked = script, []
@@ -34,7 +36,7 @@ class Scripted(Backend):
 
 
 class Recognising(Scripted):
-    capabilities = replace(Embedded.capabilities, recognises_names=True)
+    abilities = replace(BASIC, recognises_names=True)
 
 
 def bench_on(store, backend, **settings):

@@ -43,8 +43,8 @@ class Estimator:
         self, gateway: Gateway, store: CellStore, reporter: Reporter, recipe: Recipe, seed: int
     ) -> None:
         self.gateway = gateway
-        recognises = gateway.capabilities.recognises_names and recipe.unknown_names == "leave"
-        self.gates = Gates(self, reporter, recognises, gateway.capabilities.small)
+        recognises = gateway.abilities.recognises_names and recipe.unknown_names == "leave"
+        self.gates = Gates(self, reporter, recognises, gateway.abilities.confirms_deaths)
         self._begun = gateway.capabilities.begun_replies
         self._store = store
         self._reporter = reporter

@@ -48,9 +48,9 @@ class Closed:
 
 class Gates:
     def __init__(
-        self, asker: Asker, reporter: Reporter, needs_recognition: bool, small: bool
+        self, asker: Asker, reporter: Reporter, needs_recognition: bool, confirms_deaths: bool
     ) -> None:
-        self._small = small
+        self._confirms_deaths = confirms_deaths
         self.needs_recognition = needs_recognition
         self._asker = asker
         self._reporter = reporter
@@ -107,7 +107,7 @@ class Gates:
         if not prop.requires:
             return None
         # A small model denies that Rembrandt "has died", but knows that he is not alive.
-        turned = self._small and prop.requires == privacy.has_died()
+        turned = not self._confirms_deaths and prop.requires == privacy.has_died()
         condition = Property.define(name="is_so", kind="binary", question=prop.requires)
         answer = await self._ask(entity, privacy.may_be_alive() if turned else condition)
         note = f'It applies only where the answer to "{prop.requires}" is yes.'

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .abilities import Abilities
 from .faults import Fault
 from .request import Request
 
@@ -15,7 +16,7 @@ Outcome = dict[str, Any]  # the fields of a Call that a reply fills in
 
 @dataclass(frozen=True)
 class Capabilities:
-    """Known without loading a model."""
+    """Of the engine or protocol, and known without loading a model."""
 
     batch_size: int = 1  # the most requests in one `answer_many`
     slots: int | None = None  # batches at once; None leaves it to the gateway to find out
@@ -26,7 +27,6 @@ class Capabilities:
     begun_replies: bool = False  # it takes a request's `prefill`, `grammar` and `stop`
     keeps_prefix: bool = False  # it is fastest on one column at a time, whose question it keeps
     packs: bool = False  # many requests at once take little longer than one
-    recognises_names: bool = False  # asked, reliably and for next to nothing, if it knows a name
     small: bool = False  # the model needs short prompts and simple steps
 
 
@@ -34,6 +34,7 @@ class Backend:
     """Override `answer`, or `answer_many` to take batches. Retries are the gateway's job."""
 
     capabilities = Capabilities()
+    abilities = Abilities()
 
     def parameters(self, request: Request) -> frozenset[str]:
         """What it would send that may be refused. The gateway tries each on one request first."""

@@ -60,6 +60,7 @@ class Cluster(Backend):
         self, dask: Any, workers: int, model: str, endpoint: Endpoint, timeout: float | None
     ) -> None:
         self._like_a_workers = backend_for(endpoint, timeout, Reporter())
+        self.abilities = self._like_a_workers.abilities
         on_each = self._like_a_workers.capabilities
         self.capabilities = replace(
             on_each, slots=on_each.slots and on_each.slots * workers, hidden_states=False

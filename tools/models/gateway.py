@@ -43,6 +43,7 @@ class Gateway:
         self.endpoint = endpoint
         self.backend = backend
         self.capabilities = backend.capabilities
+        self.abilities = backend.abilities
         self._allowance = Allowance(endpoint)
         self._dispatcher = Dispatcher(endpoint, backend, accounts, concurrency, self._allowance)
         self.concurrency = self._dispatcher.concurrency  # so many asks at once keep it busy
@@ -82,8 +83,8 @@ class Gateway:
         call = await self._until_answered(request, key)
         for _ in range(_MORE_ROOM):
             if call.cut_off:
-                small = self.capabilities.small  # it does not reason, and its tokens are slow
-                limit = 2 * limit_of(call) if small else limit_after(request, call)
+                reasons = self.abilities.reasons
+                limit = limit_after(request, call) if reasons else 2 * limit_of(call)
                 call = await self._until_answered(request.but(max_tokens=limit), key)
         return call
 
@@ -175,7 +176,7 @@ class Gateway:
             if fault is None:
                 self._answers, self._last_answer = self._answers + 1, time.monotonic()
                 self._accepted |= set() if call.cut_off else form
-                if not self.capabilities.small:
+                if self.abilities.reasons:
                     self._allowance.learn(request, call)
                 return call, None
             if fault.kind == "oversized":

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -41,7 +40,7 @@ class Embedded(Backend):
     )
 
     def __init__(self, model: Checkpoint, reporter: Reporter) -> None:
-        self.capabilities = replace(self.capabilities, recognises_names=model.recognises_names)
+        self.abilities = model.abilities
         self._model = model
         self._reporter = reporter
         self._starting = asyncio.Lock()

@@ -5,6 +5,19 @@ from pathlib import Path
 
 from armchair.memory.records import InputError
 
+from ..abilities import Abilities
+
+# All that is asked of an embedded model, unless its entry says more.
+BASIC = Abilities(
+    reasons=False,
+    plans_whole=False,
+    varies_ideas=False,
+    predicts_signs=False,
+    rates_qualities=False,
+    reads_at_length=False,
+    confirms_deaths=False,
+)
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -15,7 +28,7 @@ class Checkpoint:
     converted_gb: float
     quant: str = "int8"  # Armchair's own engine runs this form, and llama.cpp the others
     skips_thinking: bool = False  # it answers at once only after an empty thought
-    recognises_names: bool = False  # it can tell a name that it knows from one that is made up
+    abilities: Abilities = BASIC
 
     @property
     def name(self) -> str:
@@ -40,14 +53,18 @@ LocalModel = Checkpoint | HubFile | Path
 
 CHECKPOINTS = {
     "3b": Checkpoint(
-        "HuggingFaceTB/SmolLM3-3B", 6.2, 3.7, skips_thinking=True, recognises_names=True
+        "HuggingFaceTB/SmolLM3-3B",
+        6.2,
+        3.7,
+        skips_thinking=True,
+        abilities=replace(BASIC, recognises_names=True),
     ),
     "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 2.0),
     "135m": Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 0.2),
 }
-CHECKPOINTS |= {
-    "3b-q8": replace(CHECKPOINTS["3b"], quant="Q8_0", converted_gb=3.3),
-    "3b-q4": replace(CHECKPOINTS["3b"], quant="Q4_0", converted_gb=1.9),
+CHECKPOINTS |= {  # the test of a name was measured on Armchair's own engine alone
+    "3b-q8": replace(CHECKPOINTS["3b"], quant="Q8_0", converted_gb=3.3, abilities=BASIC),
+    "3b-q4": replace(CHECKPOINTS["3b"], quant="Q4_0", converted_gb=1.9, abilities=BASIC),
     "1.7b-q8": replace(CHECKPOINTS["1.7b"], quant="Q8_0", converted_gb=1.8),
     "135m-q8": replace(CHECKPOINTS["135m"], quant="Q8_0"),
 }

@@ -10,6 +10,7 @@ from ..client import Client
 from ..endpoints import Endpoint
 from ..faults import Fault
 from ..request import Request
+from .catalog import BASIC, Checkpoint
 
 _SLOTS = 4
 _MOST_RESTARTS = 3
@@ -26,6 +27,8 @@ class LlamaCpp(Backend):
     )
 
     def __init__(self, endpoint: Endpoint, timeout: float | None, reporter: Reporter) -> None:
+        model = endpoint.local
+        self.abilities = model.abilities if isinstance(model, Checkpoint) else BASIC
         self._endpoint = endpoint
         self._timeout = timeout or self.capabilities.timeout
         self._reporter = reporter
