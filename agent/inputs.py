@@ -26,7 +26,7 @@ from armchair.tools.sheets.repeats import is_time
 from armchair.tools.sheets.roster import EntitySource, Roster, load_roster
 from armchair.tools.sheets.sheet import Sheet, key, some, text_of
 from armchair.tools.sheets.values import infer_property, read_column
-from armchair.tools.sources.quantities import years_in
+from armchair.tools.text.quantities import years_in
 
 from .named_design import subgroup_column, subgroup_of
 from .settings import Settings

@@ -14,6 +14,9 @@ from armchair.memory.records import Entity, InputError, Population
 from armchair.memory.store import Store
 from armchair.tools.cells.estimator import Estimator
 from armchair.tools.cells.recipe import Recipe
+from armchair.tools.documents.estimator import ReadingEstimator
+from armchair.tools.documents.folder import Folder
+from armchair.tools.documents.pages import Retriever
 from armchair.tools.frames.base import Frame
 from armchair.tools.frames.wiring import frame_maker
 from armchair.tools.models import cluster
@@ -23,11 +26,9 @@ from armchair.tools.models.endpoints import Endpoint, resolve
 from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.wiring import Connect, backend_for
 from armchair.tools.progress import Reporter
-from armchair.tools.reading.checking import Statements
-from armchair.tools.reading.estimator import ReadingEstimator
-from armchair.tools.reading.folder import Folder
-from armchair.tools.sources.base import Retriever, Source
+from armchair.tools.sources.base import Source
 from armchair.tools.sources.reading import TextSource
+from armchair.tools.sources.statements import Statements
 from armchair.tools.sources.supplies import Supplies
 from armchair.tools.sources.table import TableLookup, TruthTable
 from armchair.tools.sources.wiring import (

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from armchair.memory.records import Design, Property, Test
-from armchair.tools.reading.length import length_column
+from armchair.tools.documents.length import length_column
 
 from ..evidence.samples import members
 from ..workbench import Workbench

@@ -13,7 +13,7 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.reading.length import is_length
+from armchair.tools.documents.length import is_length
 from armchair.tools.tasks import map_limited
 from armchair.tools.text.words import stems, words
 

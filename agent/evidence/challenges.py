@@ -13,7 +13,7 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.reading.length import is_length
+from armchair.tools.documents.length import is_length
 from armchair.tools.stats.association import Frame
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.stats.missing import gaps_by_side

@@ -22,8 +22,8 @@ from armchair.memory.records import (
     Test,
 )
 from armchair.memory.store import Store
+from armchair.tools.documents.length import is_length
 from armchair.tools.frames.base import describe_frame
-from armchair.tools.reading.length import is_length
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 
 from . import wording

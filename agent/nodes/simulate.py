@@ -1,7 +1,7 @@
 """Estimate the cells that the next test needs."""
 
 from armchair.memory.records import Design, Property
-from armchair.tools.reading.length import is_length
+from armchair.tools.documents.length import is_length
 from armchair.tools.tasks import map_limited
 
 from ..agenda.pace import Pace

@@ -5,9 +5,9 @@ from collections import Counter
 from contextlib import suppress
 
 from armchair.memory.records import Entity, PlannedColumn, Population, Unmeasurable
+from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.models.steps import ask_step
-from armchair.tools.reading.estimator import ReadingEstimator
-from armchair.tools.sources.quantities import unit_of
+from armchair.tools.text.quantities import unit_of
 from armchair.tools.text.words import key_words, stems
 
 from ..evidence.samples import members

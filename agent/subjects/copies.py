@@ -2,8 +2,8 @@
 
 from armchair.memory.records import Entity, Sampling, stable_id
 from armchair.memory.store import Store
+from armchair.tools.documents.folder import Folder
 from armchair.tools.progress import Reporter
-from armchair.tools.reading.folder import Folder
 from armchair.tools.sheets.sheet import some
 
 PARTS = ["exploration", "confirmation"]

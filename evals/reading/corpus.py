@@ -11,11 +11,12 @@ from armchair.agent.workbench import Workbench
 from armchair.memory.records import POPULATION_ID, Cell, Entity, Property, Record
 from armchair.tools.cells.estimator import Estimator
 from armchair.tools.cells.recipe import Recipe
-from armchair.tools.reading.checking import Statements
-from armchair.tools.reading.estimator import ReadingEstimator
-from armchair.tools.reading.reader import Reader
-from armchair.tools.reading.spans import is_a_year
-from armchair.tools.sources.base import Evidence, Page
+from armchair.tools.documents.estimator import ReadingEstimator
+from armchair.tools.documents.pages import Page
+from armchair.tools.documents.reader import Reader
+from armchair.tools.documents.spans import is_a_year
+from armchair.tools.sources.base import Evidence
+from armchair.tools.sources.statements import Statements
 from armchair.tools.stats.accuracy import correlation
 from armchair.tools.tasks import map_limited
 from armchair.tools.text.dates import MONTHS

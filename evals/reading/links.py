@@ -12,8 +12,8 @@ import pandas as pd
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.memory.records import POPULATION_ID, Entity, Population
+from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.progress import Reporter
-from armchair.tools.reading.estimator import ReadingEstimator
 from armchair.tools.tasks import map_limited
 from armchair.tools.wikimedia import cache, client
 

@@ -8,7 +8,7 @@ from armchair.evals.loopback import InProcess
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, Property
 from armchair.tools.progress import Reporter
-from armchair.tools.sources.documents import Library
+from armchair.tools.sources.library import Library
 
 
 def number(name, question, unit=""):

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from armchair.memory.records import InputError
-from armchair.tools.sources import formats
+from armchair.tools.documents import formats
 from armchair.tools.sources.base import Absent
 from support.checking import Notes, library, look_up, number
 

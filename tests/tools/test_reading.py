@@ -11,11 +11,11 @@ from armchair.evals.reading import planted
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, InputError, Property
 from armchair.tools.cells.privacy import is_sensitive
+from armchair.tools.documents.folder import Folder
 from armchair.tools.models.backend import Backend, Capabilities
 from armchair.tools.progress import Reporter
-from armchair.tools.reading.checking import Statements
-from armchair.tools.reading.folder import Folder
 from armchair.tools.sources.base import Absent
+from armchair.tools.sources.statements import Statements
 from support import forest
 from support.endpoint import prompt_of, purpose_of
 from support.wikimedia import query

@@ -21,8 +21,8 @@ from armchair.tools.models.dispatch import Accounts
 from armchair.tools.progress import Reporter
 from armchair.tools.sources import web
 from armchair.tools.sources.base import Absent
-from armchair.tools.sources.quantities import mentions
 from armchair.tools.sources.table import TruthTable
+from armchair.tools.text.quantities import mentions
 from support.checking import Notes, library, look_up, number
 from support.endpoint import prompt_of, purpose_of
 from support.studies import Study

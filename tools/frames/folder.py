@@ -2,7 +2,7 @@
 
 from armchair.memory.records import Population
 
-from ..reading.folder import Folder
+from ..documents.folder import Folder
 from .base import Member, Sample, draw_at_random, require_first
 
 

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from armchair.memory.records import Entity, Property
 
+from ..documents.pages import Page
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -13,14 +15,6 @@ class Evidence:
     address: str
     call_id: str | None = None
     credit: str = ""  # the title and licence that the quote must carry
-
-
-@dataclass(frozen=True)
-class Page:
-    title: str
-    address: str
-    text: str
-    credit: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,18 +31,3 @@ class Source(Protocol):
 
     async def look_up(self, entity: Entity, prop: Property) -> Evidence | Absent:
         """It is never shown the estimate or another cell. Raises SourceUnavailable."""
-
-
-class Retriever(Protocol):
-    name: str
-
-    async def pages(self, entity: Entity, prop: Property) -> list[Page]: ...
-
-
-class Shelf(Protocol):
-    """Holds one document for each entity."""
-
-    name: str
-
-    async def document(self, entity: Entity) -> Page | None:
-        """None if it has none that is surely this entity's. Raises SourceUnavailable."""

@@ -14,9 +14,7 @@ from ..sheets.summaries import are_countries
 from ..sheets.values import read_column
 from ..text.matching import NameIndex
 from ..text.names import qualifiers_differ
-from ..text.words import key_words, words
-from .base import Absent
-from .quantities import (
+from ..text.quantities import (
     in_unit_of,
     mentions,
     scale_in,
@@ -24,6 +22,8 @@ from .quantities import (
     unit_of,
     years_in,
 )
+from ..text.words import key_words, words
+from .base import Absent
 from .series import Series, series_of, split_unit
 
 _EVERYONE = re.compile(r"|_?t|total|all|both(?: sexes)?|all (?:ages|persons)")

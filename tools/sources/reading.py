@@ -12,15 +12,13 @@ from pathlib import Path
 from armchair.memory.records import Entity, Property
 
 from ..cells.estimator import Estimator
+from ..documents.attribution import Passage, passages
+from ..documents.pages import Retriever
+from ..documents.subject import Subject
 from ..synonyms import Synonyms
 from ..templates import render
 from ..text.meaning import Meaning
-from ..text.words import stems, words
-from .attribution import Passage, passages
-from .base import Absent, Evidence, Retriever
-from .documents import Library
-from .grids import year_of
-from .quantities import (
+from ..text.quantities import (
     Mention,
     in_unit_of,
     is_about_today,
@@ -29,7 +27,10 @@ from .quantities import (
     mentions,
     stated_years,
 )
-from .subject import Subject
+from ..text.words import stems, words
+from .base import Absent, Evidence
+from .grids import year_of
+from .library import Library
 from .table import NO_ROW, TableLookup
 
 _PROMPTS = Path(__file__).parent / "prompts"

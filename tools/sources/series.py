@@ -9,8 +9,8 @@ from armchair.memory.records import Property
 
 from ..sheets.repeats import INDICATOR
 from ..sheets.sheet import Sheet, key, text_of
+from ..text.quantities import scale_in, stated_years, unit_of
 from ..text.words import key_words, words
-from .quantities import scale_in, stated_years, unit_of
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ENDINGS = (r"(.+?)(?:,? in|,| -) (.+)", r"(.+?) ((?:sq|square|per|usd) .+)", r"(.+) (\S+)")

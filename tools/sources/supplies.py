@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..cells.estimator import Estimator
+from ..documents.folder import Folder
+from ..documents.reader import Reader
+from ..documents.spans import Spans
 from ..models.dispatch import Accounts
 from ..models.gateway import Gateway
-from ..reading.folder import Folder
-from ..reading.reader import Reader
-from ..reading.spans import Spans
 from ..synonyms import Synonyms
 from ..text.meaning import Meaning
 from ..wikimedia.client import Wikimedia

@@ -10,14 +10,14 @@ from ..progress import Reporter
 from ..sheets.reading import TableSource, read_sheets
 from ..synonyms import Synonyms
 from ..tasks import Once
-from ..text.words import key_words
-from .base import Absent, Evidence
-from .grids import Column, Figure, Grid, grids_of, year_of
-from .quantities import (
+from ..text.quantities import (
     is_about_today,
     is_recent,
     stated_years,
 )
+from ..text.words import key_words
+from .base import Absent, Evidence
+from .grids import Column, Figure, Grid, grids_of, year_of
 
 NO_COLUMN = "no column gives this property"
 NO_ROW = "no row has this name"

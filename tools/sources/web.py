@@ -9,6 +9,7 @@ import httpx
 
 from armchair.memory.records import Entity, InputError, Property
 
+from ..documents.pages import Page
 from ..models.backend import Backend, Capabilities, Outcome
 from ..models.connections import is_on_this_machine, read_within_limit
 from ..models.dispatch import Accounts
@@ -16,7 +17,6 @@ from ..models.endpoints import Endpoint, checked_url, setting
 from ..models.faults import Fault, retry_seconds
 from ..models.request import Request
 from ..models.services import ServiceGateway
-from .base import Page
 
 NAME = "tavily"
 CREDIT_COST = 0.008

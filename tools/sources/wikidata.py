@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Property
 
+from ..documents.spans import Spans, is_a_month, is_a_year
 from ..progress import Reporter
-from ..reading.spans import Spans, is_a_month, is_a_year
 from ..synonyms import Synonyms
 from ..tasks import Once, map_limited
 from ..text.dates import Moment, years_between
 from ..text.names import spelling
+from ..text.quantities import Unit, in_unit_of, unit_of, years_in
 from ..text.words import key_words
 from ..wikimedia.classes import terms
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker, Peers
 from ..wikimedia.statements import Statement, best_ranked, in_force, moment_of, value_of, year_of
 from .base import Absent, Evidence
-from .quantities import Unit, in_unit_of, unit_of, years_in
 
 NAME = "wikidata"
 _SURVEYED = 8  # entities, whose statements show which fields the population has

@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 from armchair.memory.records import Entity
 
+from ..documents.pages import Page
 from ..text.names import UNSEEN, tidy
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker
-from .base import Page
 
 NAME = "wikipedia"
 _LICENCE = "CC BY-SA 4.0"

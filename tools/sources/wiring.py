@@ -7,12 +7,14 @@ from typing import Protocol, runtime_checkable
 
 from armchair.memory.records import InputError
 
+from ..documents.files import document_paths
+from ..documents.pages import Retriever
 from ..models.dispatch import Accounts
 from ..progress import Reporter
-from ..reading.checking import Statements
 from . import wikidata, wikipedia
-from .base import Retriever, Source
-from .documents import Library, document_paths
+from .base import Source
+from .library import Library
+from .statements import Statements
 from .supplies import Supplies
 from .table import TruthTable
 from .web import Web

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..text.quantities import stated_years
 from ..text.words import stems
-from .base import Page
 from .outline import PLAIN, Line, Table, outline
-from .quantities import stated_years
+from .pages import Page
 from .subject import Subject, looks_like_a_full_name
 
 _LONGEST = 600  # characters in a sentence; longer ones are tables or lists

@@ -10,11 +10,11 @@ import numpy as np
 
 from armchair.memory.records import Property
 
-from ..sources.attribution import sentences
-from ..sources.base import Page
 from ..text.meaning import Meaning
 from ..text.names import tidy
 from ..text.words import stems
+from .attribution import sentences
+from .pages import Page
 
 _LONGEST = 500  # characters; a longer sentence is taken in parts
 _EMBEDDED = 150  # sentences, spread over the document; beyond them only shared words find one

@@ -7,10 +7,10 @@ from armchair.memory.records import Entity, Property, Reading
 
 from ..cells.uncertainty import counted
 from ..models.gateway import Gateway
-from ..sources.base import Page, Shelf
 from ..tasks import Once
 from ..text.dates import Moment, moment_in, years_between
 from ..text.meaning import Meaning
+from .pages import Page, Shelf
 from .passages import Document, brief
 from .questions import Answer, ask
 from .spans import Span, Spans, is_a_month, is_a_year

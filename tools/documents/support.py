@@ -5,8 +5,8 @@ import re
 
 from armchair.memory.records import Property
 
-from ..sources.quantities import in_unit_of, is_for_another_year, mentions, unit_of
 from ..text.dates import MONTHS, moment_in
+from ..text.quantities import in_unit_of, is_for_another_year, mentions, unit_of
 from .spans import is_a_month, is_a_year
 
 _ROUNDING = 0.005

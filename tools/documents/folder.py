@@ -7,11 +7,11 @@ from pathlib import Path
 from armchair.memory.records import Entity, InputError
 
 from ..progress import Reporter
-from ..sources.base import Page
-from ..sources.documents import document_paths, read_documents
-from ..sources.formats import read_document
 from ..tasks import Once
 from .catalogue import Catalogue
+from .files import document_paths, read_each
+from .formats import read_document
+from .pages import Page
 
 _ABOUT_THE_FOLDER = {"readme", "license", "licence", "source", "sources", "changelog"}
 
@@ -53,7 +53,7 @@ class Folder:
         from .copies import Wordings  # too slow for --help
 
         titles, wordings = {}, Wordings()
-        for page in read_documents(self._paths, self._reporter):
+        for page in read_each(self._paths, read_document, self._reporter):
             file = Path(page.address).relative_to(self._path).as_posix()
             titles[file] = page.title
             wordings.add(file, page.text)

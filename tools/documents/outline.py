@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ..text.countries import country
 from ..text.names import tidy
-from .text_tables import cells_of
+from .tables import cells_of
 
 PLAIN = 9  # the depth of a heading that is only a short line
 _MARKED = re.compile(r"(#+) *(.*)|(=+) *(.*?) *=+")

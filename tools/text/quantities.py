@@ -7,7 +7,7 @@ from datetime import date
 
 from armchair.memory.records import Property
 
-from ..text.units import SCALES, Unit, asks_for_a_year, converted, scale_in, unit_of
+from .units import SCALES, Unit, asks_for_a_year, converted, scale_in, unit_of
 
 _NUMBER = re.compile(
     r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}\N{EN DASH}])?(?P<currency>[$€£])?"

@@ -9,8 +9,8 @@ from armchair.memory.records import InputError
 
 from ..sheets.files import check_unpacked_size, decode
 from ..text.names import BRACKETED_NOTE, RAISED, UNSEEN, tidy
-from .base import Page
-from .text_tables import mark_aligned_tables, with_bars
+from .pages import Page
+from .tables import mark_aligned_tables, with_bars
 
 if TYPE_CHECKING:
     from bs4 import Tag

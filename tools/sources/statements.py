@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from armchair.memory.records import Entity, Property, SourceUnavailable
 
-from ..sources.base import Absent, Evidence
+from ..documents.passages import brief, is_about_kin
+from ..documents.questions import ask
+from ..documents.reader import Read, Reader, difference
+from ..documents.support import as_written
 from ..text.dates import moment_in
-from .passages import brief, is_about_kin
-from .questions import ask
-from .reader import Read, Reader, difference
-from .support import as_written
+from .base import Absent, Evidence
 
 _SENTENCES_TRIED = 2
 _SURE = 0.8

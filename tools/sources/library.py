@@ -1,73 +1,29 @@
 """A folder of documents and tables. The text is searched with BM25."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from armchair.memory.records import Entity, InputError, Property
 
+from ..documents.files import READABLE, document_paths, read_each
+from ..documents.formats import read_document
+from ..documents.pages import Page
+from ..documents.tables import tables_in
 from ..progress import Reporter
 from ..sheets.layout import from_lines
 from ..sheets.reading import TABLE_SUFFIXES
-from ..sheets.sheet import some
 from ..text.countries import other_names
 from ..text.matching import NameIndex
-from ..text.names import tidy, words
-from .base import Page
-from .formats import SUFFIXES, read_document
+from ..text.names import words
 from .grids import Grid, grids_of
 from .table import TruthTable
-from .text_tables import tables_in
 
-T = TypeVar("T")
-
-MOST_FILES = 100_000
-MOST_BYTES = 2_000_000_000
-_READ = (*SUFFIXES, *TABLE_SUFFIXES)
 _RETRIEVED = 4
 _CHARACTERS_IN_A_PART = 50_000  # a book is searched in parts
-
-
-def files_in(folder: Path) -> list[Path]:
-    """All but hidden files, and the locks that Office leaves beside open ones."""
-    paths, size = [], 0
-    for path in folder.rglob("*"):
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden:
-            paths.append(path)
-            size += path.stat().st_size if path.suffix.lower() in _READ else 0
-            if len(paths) > MOST_FILES or size > MOST_BYTES:
-                raise InputError(
-                    f"{folder} is too large. The limits are {MOST_FILES:,} files and "
-                    f"{MOST_BYTES // 10**9} GB."
-                )
-    return sorted(paths)
-
-
-def document_paths(folder: Path, suffixes: Sequence[str] = SUFFIXES) -> list[Path]:
-    paths = files_in(folder)
-    if not any(path.suffix.lower() in suffixes for path in paths):
-        raise InputError(f"{folder} holds no documents. Armchair reads {', '.join(suffixes)}.")
-    return paths
-
-
-def read_documents(paths: Sequence[Path], reporter: Reporter) -> Iterator[Page]:
-    return _each(paths, read_document, reporter)
-
-
-def _each(paths: Sequence[Path], read: Callable[[Path], T], reporter: Reporter) -> Iterator[T]:
-    """Those that can be read. The rest are named, with the cause."""
-    skipped = []
-    for path in paths:
-        try:
-            yield read(path)
-        except InputError as error:
-            skipped.append(f"{tidy(path.name)} ({str(error).removesuffix('.')})")
-    if skipped:
-        reporter.note(f"Skipped {len(skipped):,} of the files: {some(skipped, 20)}.")
 
 
 def _text_and_tables(path: Path) -> tuple[Page | None, list[Grid]]:
@@ -95,7 +51,7 @@ class Library:
     def __init__(self, folder: Path, reporter: Reporter) -> None:
         self.name = str(folder)
         self.grids: list[Grid] = []
-        self._paths = document_paths(folder, _READ)
+        self._paths = document_paths(folder, READABLE)
         self.reporter = reporter
         self._pages: list[Page] = []
         self._titles = NameIndex([])
@@ -120,7 +76,7 @@ class Library:
     def _build(self) -> None:
         import bm25s
 
-        for page, grids in _each(self._paths, _text_and_tables, self.reporter):
+        for page, grids in read_each(self._paths, _text_and_tables, self.reporter):
             self.grids += grids
             self._pages += [replace(page, text=part) for part in _parts(page.text)] if page else []
         self._titles = NameIndex(page.title for page in self._pages)

@@ -1,1 +1,0 @@
-"""Estimating cells from each entity's own document."""
