@@ -29,7 +29,6 @@ from armchair.memory.records import (
     RunInfo,
     stable_id,
 )
-from armchair.tools.models.embedded.catalog import as_begun
 from armchair.tools.progress import Reporter
 
 from .access import serving
@@ -72,12 +71,6 @@ async def own_run(
                 "folder with --run."
             )
         if info and job.command in (*STUDIES, "tree"):
-            if (model := as_begun(settings.model, info.model)) != settings.model:
-                planner = settings.planner_model  # the same weights need not be loaded twice
-                planner = planner and as_begun(planner, info.model)
-                settings = settings.but(model=model, planner_model=planner)
-                models = Models.choose(settings)
-                reporter.note("This run began on llama.cpp, and stays there. A new one is faster.")
             _require_same_study(folder, info, job, settings, models)
         state = {
             "settings": settings.model_dump(),

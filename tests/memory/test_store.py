@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import armchair
-from armchair.memory import migrations, records
+from armchair.memory import migrations
 from armchair.memory.records import Cell, Entity, InputError, Population, Property, Variable
 from armchair.memory.store import Store, StoreBusy
 
@@ -87,27 +86,6 @@ def test_a_newer_file_is_refused_unchanged(tmp_path):
     with pytest.raises(InputError, match="format version 99"):
         Store(path)
     assert path.read_bytes() == before
-
-
-@pytest.mark.parametrize(("version", "findings"), [(1, 3), (2, 8), (3, 8)])
-def test_a_run_of_an_earlier_format_opens_whole(tmp_path, version, findings):
-    fixture = Path(__file__).with_name(f"format-{version}.duckdb")
-    path = shutil.copy(fixture, tmp_path / "run.duckdb")
-    with duckdb.connect(path, read_only=True) as db:
-        assert migrations.stored_version(db) == version
-        rows = db.sql("FROM wide.countries").fetchall()
-        tested = db.sql("SELECT cell_ids::TEXT[] FROM tests ORDER BY seq").fetchall()
-        registered = db.sql("SELECT entity_ids::TEXT[] FROM registrations ORDER BY seq").fetchall()
-    run = armchair.open(tmp_path)
-    assert len(run.ranked()) == findings
-    assert ("estimated", 0.9) in [(f.grade, round(f.effect, 1)) for f in run.ranked()]
-    assert run.call(run.finding("h1").rows[0].outcome.call_id).reply
-    assert run.export().exists()
-    run.steer("accept", "h1")
-    with Store(path, read_only=True) as store:
-        assert store.rows("FROM wide.countries") == rows
-        assert [(each.cell_ids,) for each in store.all(records.Test)] == tested
-        assert [(each.entity_ids,) for each in store.all(records.Registration)] == registered
 
 
 _FACTS = st.builds(

@@ -6,13 +6,21 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pytest
 
 import armchair
-from armchair.memory import migrations
+from armchair.agent.settings import Settings
+from armchair.memory import migrations, records
 from armchair.memory.records import InputError
+from armchair.memory.store import Store
 from armchair.review import upgrading
+from armchair.tools.models.endpoints import resolve
 from support import world
+
+# Formats 1 to 3 are of the embedded model, on countries. Format 4 is of the scripted beasts, with
+# a share, cells that were read, checks, a correction, a verdict and a note.
+FINDINGS = {1: 3, 2: 8, 3: 8, 4: 3}
 
 
 def older(version, folder="old"):
@@ -31,7 +39,7 @@ def contents(folder):
 
 
 def as_if_made_by(endpoint, folder):
-    """The fixtures are of the embedded model, which a run may not swap for another."""
+    """A run may not swap its model for another."""
     changes = json.dumps(endpoint.options)
     sql(
         folder,
@@ -47,7 +55,63 @@ def about_countries(body):
         return {"value": None}
 
 
-@pytest.mark.parametrize("version", [2, 3])
+def beasts_on_disk(folder):
+    """The texts and the table that format 4 was made from."""
+    beasts = {name: world.traits(name) for (name,) in sql(folder, "SELECT name FROM entities")}
+    told = "{name} weighs {weight} kg. It lives {lifespan} years. It has {spots} spots."
+    Path("texts").mkdir()
+    for name, traits in beasts.items():
+        Path("texts", f"{name}.txt").write_text(told.format(name=name, **traits))
+    pd.DataFrame(beasts).T[["weight", "lifespan"]].rename_axis("entity").to_csv("truth.csv")
+    paths = {"read": str(Path.cwd() / "texts"), "check": [str(Path.cwd() / "truth.csv")]}
+    sql(folder, "UPDATE run SET settings = json_merge_patch(settings, ?)", json.dumps(paths))
+    return paths
+
+
+@pytest.mark.parametrize("version", FINDINGS)
+def test_an_older_run_opens_whole_and_is_whole_once_upgraded(version):
+    folder = older(version)
+    kept = [
+        f"FROM wide.{'beasts' if version == 4 else 'countries'}",
+        "SELECT id, name, part FROM entities ORDER BY seq",
+        "SELECT id, name, question, unit FROM properties ORDER BY seq",
+        "SELECT id, entity_id, property_id, value, call_id FROM cells ORDER BY seq",
+        "SELECT id, request, reply, cost FROM calls ORDER BY seq",
+    ]
+    before = [sql(folder, query) for query in kept]
+    tested = sql(folder, "SELECT cell_ids::TEXT[] FROM tests ORDER BY seq")
+    registered = sql(folder, "SELECT entity_ids::TEXT[] FROM registrations ORDER BY seq")
+    assert sql(folder, "FROM format") == [(version,)]
+    run = armchair.open(folder)
+    assert len(run.ranked()) == FINDINGS[version]
+    assert ("estimated", 0.2 if version == 4 else 0.9) in [
+        (f.grade, round(f.effect, 1)) for f in run.ranked()
+    ]
+    assert run.call(run.finding("h1").rows[0].outcome.call_id).reply
+    assert run.export().exists()
+    run.steer("accept", "h1")
+    assert sql(folder, "FROM format") == [(len(migrations.MIGRATIONS),)]
+    assert [sql(folder, query) for query in kept] == before
+    with Store(folder / "run.duckdb", read_only=True) as store:
+        assert [(each.cell_ids,) for each in store.all(records.Test)] == tested
+        assert [(each.entity_ids,) for each in store.all(records.Registration)] == registered
+
+
+def test_quotes_checks_corrections_and_verdicts_outlast_an_upgrade():
+    folder = older(4)
+    kept = [
+        "SELECT id, origin, state, quote, address, note FROM cells ORDER BY seq",
+        "SELECT id, source, found FROM lookups ORDER BY seq",
+        "SELECT id, checked, effect, p FROM groundings ORDER BY seq",
+        "SELECT id, kind, verdict, n FROM findings ORDER BY id",
+    ]
+    before = [sql(folder, query) for query in kept]
+    assert {"person", "source", "model"} <= {cell[1] for cell in before[0]}
+    armchair.open(folder).steer("note", text="A note upgrades the file itself")
+    assert [sql(folder, query) for query in kept] == before
+
+
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_findings_are_worded_again_and_keep_their_grades_and_dates(version):
     folder = older(version)
     before = sql(
@@ -94,16 +158,30 @@ def test_reading_an_older_run_writes_nothing_in_its_folder(serve, cli):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize(("version", "findings"), [(1, 3), (2, 8), (3, 8)])
-def test_an_older_run_resumes(serve, version, findings):
+@pytest.mark.parametrize("version", FINDINGS)
+def test_an_older_run_resumes(serve, version):
     folder, endpoint = older(version), serve(about_countries)
     as_if_made_by(endpoint, folder)
+    sources = beasts_on_disk(folder) if version == 4 else {}
+    ((limit,),) = sql(folder, "SELECT settings.hypotheses::INT FROM run")
     before = {f.id: f.effect for f in armchair.open(folder).ranked()}
-    run = armchair.resume(folder, hypotheses=findings + 1, **endpoint.options)
+    run = armchair.resume(folder, hypotheses=limit + 1, **sources, **endpoint.options)
     assert run.status.state == "finished"
     after = {f.id: f.effect for f in run.ranked()}
-    assert len(after) == findings + 1
+    assert len(after) == FINDINGS[version] + 1
     assert before.items() <= after.items()
+
+
+@pytest.mark.parametrize("planner", [None, "local", "ollama/other"])
+def test_a_study_that_began_on_llama_cpp_stays_there(planner):
+    folder = older(3)
+    given = json.dumps({"planner_model": planner})
+    sql(folder, "UPDATE run SET settings = json_merge_patch(settings, ?)", given)
+    armchair.open(folder).steer("note", text="A note upgrades the file itself")
+    ((recorded, stored),) = sql(folder, "SELECT model, settings FROM run")
+    settings = Settings.build({}, json.loads(stored))
+    assert resolve(settings.model).name == recorded
+    assert settings.planner_model == (settings.model if planner == "local" else planner)
 
 
 @pytest.mark.parametrize("kept", [0, 100, 20_000, 600_000, "scrambled"])
