@@ -10,7 +10,7 @@ import pytest
 
 import armchair
 from armchair.memory.records import EndpointError
-from armchair.tools.models.embedded import catalog, convert, weights
+from armchair.tools.models.embedded import catalog, convert, space, weights
 from armchair.tools.progress import Reporter
 from support.endpoint import Text
 
@@ -66,8 +66,31 @@ def test_too_little_disk_is_refused_before_the_download(empty_cache, monkeypatch
 
 def test_too_little_memory_is_refused_before_the_download(empty_cache, monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e9))
-    with pytest.raises(EndpointError, match=r"needs 4\.4 GB of memory"):
+    with pytest.raises(EndpointError, match=r"needs 5\.1 GB of memory"):
         weights.obtain(catalog.find(""), Reporter())
+
+
+@pytest.mark.parametrize(
+    ("own", "folder", "limit", "used"),
+    [
+        ("0::/", "", "memory.max", "anon"),
+        ("0::/job/step", "job", "memory.max", "anon"),
+        ("5:cpu:/\n4:memory:/docker/abc", "memory", "memory.limit_in_bytes", "total_rss"),
+    ],
+)
+def test_a_containers_limit_counts(tmp_path, monkeypatch, own, folder, limit, used):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=64e9))
+    monkeypatch.setattr(space, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(space, "_GROUPS", tmp_path)
+    (tmp_path / "own").write_text(own)
+    (group := tmp_path / folder).mkdir(exist_ok=True)
+    (group / "memory.stat").write_text(f"{used} 500000000\nfile 3000000000\n")
+    for roomy in ("max", "6000000000"):
+        (group / limit).write_text(f"{roomy}\n")
+        space.require_memory(3.7)
+    (group / limit).write_text("4000000000\n")
+    with pytest.raises(EndpointError, match=r"3\.5 GB is free\. Raise this container's"):
+        space.require_memory(3.7)
 
 
 def test_a_file_that_is_not_a_model_gets_a_message(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 from armchair.memory.records import InputError
 
 from ..abilities import Abilities
+from .space import WORKING_GB
 
 # All that is asked of an embedded model, unless its entry says more.
 BASIC = Abilities(
@@ -29,6 +30,7 @@ class Checkpoint:
     quant: str = "int8"  # Armchair's own engine runs this form, and llama.cpp the others
     skips_thinking: bool = False  # it answers at once only after an empty thought
     abilities: Abilities = BASIC
+    working_gb: float = WORKING_GB
 
     @property
     def name(self) -> str:
@@ -59,7 +61,8 @@ CHECKPOINTS = {
         skips_thinking=True,
         abilities=replace(BASIC, recognises_names=True),
     ),
-    "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 2.0),
+    # Its heads share no keys, so even the fewest prefixes take 1.6 GB.
+    "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 2.0, working_gb=1.8),
     "135m": Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 0.2),
 }
 CHECKPOINTS |= {  # the test of a name was measured on Armchair's own engine alone
@@ -94,11 +97,3 @@ def identity(model: LocalModel) -> str:
         stat = model.stat()
         return f"{model.name}-{stat.st_size}-{int(stat.st_mtime)}"
     return model.name
-
-
-def as_begun(model: str, recorded: str) -> str:
-    """The `-m` for a run's own engine, if it began with these weights on llama.cpp."""
-    provider, _, size = model.lower().partition("/")
-    name = f"{size or DEFAULT}-q8"
-    twin = CHECKPOINTS.get(name) if provider == "local" else None
-    return f"local/{name}" if twin and recorded == f"local/{twin.name}" else model

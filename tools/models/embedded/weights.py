@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 def obtain(model: LocalModel, reporter: Reporter) -> Path:
     if isinstance(model, Checkpoint):
-        require_memory(model.converted_gb)
+        require_memory(model.converted_gb, model.working_gb)
         return _converted(model, reporter)
     path = download_gguf(model, reporter) if isinstance(model, HubFile) else model
     parts = [path.with_name(name) for name in parts_of(path.name)]
