@@ -1,5 +1,6 @@
 """Armchair: an open-ended discovery agent for questions that nobody has a dataset for."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ __all__ = [
     "tree",
 ]
 
+# These libraries report on their use unless told not to, and read that once, as they load.
+# Every part of Armchair is imported through this file, on a cluster's workers too.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 _HOMES = {
     "ArmchairError": "memory.records",
