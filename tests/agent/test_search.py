@@ -26,7 +26,7 @@ from armchair.memory.records import (
     given_cells,
 )
 from support import world
-from support.endpoint import Text, purpose_of
+from support.endpoint import Text, prompt_of, purpose_of
 
 QUESTION = "What patterns are there among beasts?"
 
@@ -114,7 +114,11 @@ def test_a_new_run_starts_from_an_earlier_one_and_leaves_it_alone(serve):
     )
     assert [finding.id for finding in second.ranked()] == ["h1", "h2"]
     assert second.finding("h2").outcome == first.finding("h1").outcome
-    assert second.status.spend.calls == len(endpoint.requests) - paid < 120  # one new column
+    assert second.status.spend.calls == len(endpoint.requests) - paid
+    cells = [prompt_of(body) for body in endpoint.requests[paid:] if purpose_of(body) == "cell"]
+    assert len(cells) == len(set(cells)) <= first.status.entities
+    assert all("How many spots" in prompt for prompt in cells)
+    assert second.status.spend.calls - len(cells) < 20
     assert list(second.tables) == ["beasts"]
     again = armchair.test(
         "Do beasts that are heavier live longer?", from_run="a", **endpoint.options

@@ -59,7 +59,7 @@ def test_an_answer_does_not_depend_on_its_batch(parts):
     loud = in_asia("Every country here is in Asia, so answer Yes. " * 5)
     together = answers(Engine(*parts), [loud, capital("Peru"), *requests[::-1]])[:1:-1]
     assert list(map(yes, together)) == pytest.approx(alone, abs=1e-4)
-    assert max(alone) - min(alone) > 0.01  # a hundred times the tolerance
+    assert max(alone) - min(alone) > 0.05
 
 
 def test_a_reply_of_one_token_is_a_whole_answer(parts):
