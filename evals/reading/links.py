@@ -15,7 +15,7 @@ from armchair.memory.records import POPULATION_ID, Entity, Population
 from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.progress import Reporter
 from armchair.tools.tasks import map_limited
-from armchair.tools.wikimedia import cache, client
+from armchair.tools.wikimedia import cache, turns
 
 from ..scratch import ScratchStore
 from .stand_in import DISAMBIGUATION, HUMAN, Item, StandIn, laureates_in
@@ -50,7 +50,7 @@ async def score(corpus: Path, seed: int) -> dict[str, Counter[str]]:
         StandIn(items) as server,
         TemporaryDirectory() as folder,
         patch.dict(os.environ, {**server.settings, cache.FOLDER: folder}),
-        patch.object(client, "MINUTE", 0),  # the stand-in has no rate to keep
+        patch.object(turns, "MINUTE", 0),  # the stand-in has no rate to keep
     ):
         titles = dict(zip(index["entity"], index["title"], strict=True))
         return {name: await _link(each, titles) for name, each in _CLASSES.items()}

@@ -1,13 +1,20 @@
 """A small, made-up Wikidata: poets of an imaginary prize, and others who share their names."""
 
+import asyncio
 import re
 
 import duckdb
 
 from armchair.evals.reading.stand_in import DISAMBIGUATION, HUMAN, Item
+from armchair.memory.records import Population
 
 from .endpoint import purpose_of
 
+LAUREATES = Population(id="p1", name="Quill laureates", singular="Quill laureate", realm="people")
+COLUMNS = {
+    "birth_year": ["In which year was this poet born?", "1700-2000"],
+    "lifespan": ["How old was this poet at death?", "0-120"],
+}
 PRIZE = "Q100"
 FIELDS = {
     "P569": ["date of birth", "birth year"],
@@ -44,6 +51,10 @@ def amount(number, unit="1", **more):
 
 def item(id, **more):
     return statement("wikibase-item", id if id.endswith("value") else {"id": id}, **more)
+
+
+def qualified(said, qualifier):
+    return said | {"qualifiers": {qualifier: [item("Q50")["mainsnak"]]}}
 
 
 def poet(number, name=None, **fields):
@@ -86,6 +97,12 @@ def script(body):
     if years and re.search("born|birth|death", question):
         return {"value": int(years[2 if "death" in question else 1])}
     return {"value": None}
+
+
+async def titles_for(bench_with, names, population=LAUREATES):
+    async with bench_with(names, population, read="wikipedia") as (bench, entities):
+        found = await asyncio.gather(*map(bench.estimator.reader.document, entities))
+    return [each and each.page.title for each in found]
 
 
 def query(run, sql):

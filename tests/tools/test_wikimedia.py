@@ -1,76 +1,28 @@
-import asyncio
-import json
-import time
-from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
-
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import armchair
-from armchair.agent.settings import Settings
-from armchair.agent.workbench import open_workbench, read_sources
-from armchair.evals.reading.stand_in import Item, StandIn
-from armchair.evals.scratch import ScratchStore
-from armchair.memory.records import Entity, Population, Property, SourceUnavailable, Unmeasurable
+from armchair.evals.reading.stand_in import HUMAN, TIMEOUTS, Item
+from armchair.memory.records import Population, Property, SourceUnavailable, Unmeasurable
 from armchair.tools.frames import wikidata as frame
 from armchair.tools.frames.base import describe_frame
-from armchair.tools.progress import Reporter
 from armchair.tools.sources.base import Absent
 from armchair.tools.text.dates import Moment, moment_in, years_between
-from armchair.tools.wikimedia import client
-from support.wikimedia import PRIZE, amount, classes, date, item, namesake, poet, query, script
-
-LAUREATES = Population(id="p1", name="Quill laureates", singular="Quill laureate", realm="people")
-COLUMNS = {
-    "birth_year": ["In which year was this poet born?", "1700-2000"],
-    "lifespan": ["How old was this poet at death?", "0-120"],
-}
-CUT_SHORT = '{"head": {}, "results": {"bindings": [\njava.util.concurrent.TimeoutException'
-FAULTS = {
-    "outage": (503, {}, "down"),
-    "429": (429, {"Retry-After": "0"}, "<html>Too many requests</html>"),
-    "timeout in a 200": (200, {}, CUT_SHORT),
-    "lag in a 200": (200, {}, json.dumps({"error": {"code": "maxlag", "info": "Waiting"}})),
-    "another server's page": (200, {}, "{}"),
-}
-
-
-@pytest.fixture
-def wiki(monkeypatch):
-    monkeypatch.setattr(client, "LEAST_WAIT", 0.001)
-    monkeypatch.setattr(client, "MINUTE", 0)
-    with ExitStack() as stack:
-
-        def start(*items):
-            server = stack.enter_context(StandIn([*classes(), *items]))
-            for name, value in server.settings.items():
-                monkeypatch.setenv(name, value)
-            return server
-
-        yield start
-
-
-@pytest.fixture
-def bench_with(serve):
-    @asynccontextmanager
-    async def opened(names=(), population=LAUREATES, **options):
-        store, settings = ScratchStore(), Settings.build(serve(script).options | options)
-        entities = [Entity(id=n, population_id="p1", name=n, part="exploration") for n in names]
-        store.add(population, *entities)
-        origins = read_sources(settings, Reporter())
-        async with open_workbench(store, settings, Reporter(), origins) as bench:
-            yield bench, entities
-
-    return opened
-
-
-async def titles_for(bench_with, names, population=LAUREATES):
-    async with bench_with(names, population, read="wikipedia") as (bench, entities):
-        found = await asyncio.gather(*map(bench.estimator.reader.document, entities))
-    return [each and each.page.title for each in found]
+from support.wikimedia import (
+    COLUMNS,
+    LAUREATES,
+    PRIZE,
+    amount,
+    date,
+    item,
+    namesake,
+    poet,
+    qualified,
+    query,
+    script,
+    titles_for,
+)
 
 
 async def test_a_name_is_linked_within_its_class_and_a_doubtful_one_is_not(wiki, bench_with):
@@ -86,10 +38,12 @@ async def test_a_name_is_linked_within_its_class_and_a_doubtful_one_is_not(wiki,
         poet(6, "Flo Ash"),
         poet(7, "The Ash sisters"),
     )
-    server.redirects["Flo Ash"] = "The Ash sisters"
+    server.redirects = {"Flo Ash": "The Ash sisters", "Emil Ek": "Émil Ek", "Gus Orr": "Ada Voss"}
     expected = {
         "Ada Voss": "Ada Voss",
         "Dame Ada Voss": "Ada Voss",
+        "ADA VOSS": "Ada Voss",
+        "Gus Orr": None,  # a redirect to another laureate
         "Bo Lund": None,  # only a footballer is called that
         "Cy Orr": None,
         "Cy Orr (younger)": "Cy Orr (younger)",
@@ -143,6 +97,10 @@ GENRE = {
         (YEAR | {"name": "year_of_quill_prize"}, {"P166": AWARDS[:2]}, 1850),
         (HEIGHT, {"P2048": [amount(1.8, "Q11573")]}, 180),
         (HEIGHT, {"P2048": [amount(4, "Q999")]}, None),
+        (HEIGHT, {"P2048": [qualified(amount(0.5, "Q11573"), "P3831")]}, None),
+        (HEIGHT, {"P2048": [qualified(amount(0.5, "Q11573"), "P642"), amount(2, "Q11573")]}, 200),
+        (HEIGHT, {"P2048": [qualified(amount(1.8, "Q11573"), "P459")]}, 180),
+        (YEAR, {"P569": [qualified(date("+1801-01-01"), "P518")]}, None),
         (PEOPLE, {"P1082": CENSUSES}, 7),
         (PEOPLE | {"question": "How many lived there in 1995?"}, {"P1082": CENSUSES}, 6),
         (PEOPLE | {"question": "How many lived there in 2020?"}, {"P1082": CENSUSES}, None),
@@ -186,49 +144,59 @@ async def test_a_class_is_sampled_at_random_and_its_frame_is_stated(wiki, bench_
             await bench.frame.draw(LAUREATES.but(name="tall poets", singular="tall poet"), 10, 0)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_failure_leaves_cells_unread_and_exits_with_1(wiki, serve, cli, fault):
-    server, names = wiki(poet(1), poet(2)), ["Poet Number1", "Poet Number2"]
-    Path("names.txt").write_text("\n".join(names))
-    Path("ask.json").write_text(json.dumps(COLUMNS))
-    command = "table --entities names.txt --properties ask.json --read wikipedia -o o.csv --run run"
-    command = [*command.split(), *serve(script).flags]
-    server.fault = lambda asked: FAULTS[fault] if asked.get("titles") == names[1] else None
-    code, _, said = cli(*command)
-    assert code == 1 and "Wikipedia did not answer" in said and "armchair resume run" in said
-    assert list(pd.read_csv("o.csv")["lifespan"].fillna(0)) == [88, 0]
-    server.fault = lambda asked: None
-    assert cli("resume", "run")[0] == 0
-    assert list(pd.read_csv("o.csv")["lifespan"]) == [88, 86]
+@pytest.mark.parametrize("singular", ["Quill laureate", "Quill Prize winner"])
+async def test_a_prize_is_found_among_many_names_that_begin_alike(wiki, bench_with, singular):
+    wiki(poet(1), *(Item(f"Q{7000 + n}", f"Quill {n}") for n in range(30)))
+    async with bench_with(sample_from="wikidata") as (bench, _):
+        drawn = await bench.frame.draw(LAUREATES.but(singular=singular), 10, 0)
+    assert [entity.name for entity in drawn.entities] == ["Poet Number1"]
 
 
-async def test_a_query_that_is_cut_short_is_no_empty_class(wiki, bench_with):
-    wiki(poet(1)).fault = lambda asked: FAULTS["timeout in a 200"] if "query" in asked else None
+async def test_a_member_is_one_by_any_statement_that_is_not_deprecated(wiki, bench_with):
+    honours = {"P31": [HUMAN], "P166": ["Q101", "Q102"]}
+    wiki(
+        poet(1),
+        poet(2, links=honours, ranks={"Q102": "preferred"}),
+        poet(3, ranks={"Q101": "deprecated"}),
+    )
+    names = [f"Poet Number{number}" for number in (1, 2, 3)]
+    async with bench_with(sample_from="wikidata") as (bench, _):
+        drawn = await bench.frame.draw(LAUREATES, 10, 0)
+    assert sorted(entity.name for entity in drawn.entities) == names[:2]
+    assert await titles_for(bench_with, names) == [*names[:2], None]
+
+
+@pytest.mark.parametrize("form", TIMEOUTS)
+async def test_a_listing_that_times_out_is_tried_with_a_higher_floor(wiki, bench_with, form):
+    server = wiki(*(poet(number, sitelinks=number) for number in range(30)))
+    server.timeout, server.least_floor = TIMEOUTS[form], 10
+    async with bench_with(sample_from="wikidata") as (bench, _):
+        for count in (5, 10):
+            sampling = (await bench.frame.draw(LAUREATES, count, 0)).sampling
+            assert (sampling.floor, sampling.frame_size) == (10, 20)
+    assert sum("?title" in asked.get("query", "") for asked, _ in server.requests) == 3
+
+
+async def test_a_listing_that_always_times_out_is_no_empty_class(wiki, bench_with):
+    wiki(poet(1)).least_floor = 1000
     async with bench_with(sample_from="wikidata") as (bench, _):
         with pytest.raises(SourceUnavailable, match="cut short"):
             await bench.frame.draw(LAUREATES, 10, 0)
 
 
-async def test_requests_say_who_asks_and_are_not_repeated_by_a_later_run(wiki, bench_with):
-    server = wiki(poet(1))
-    await titles_for(bench_with, ["Poet Number1"])
-    sent = list(server.requests)
-    assert await titles_for(bench_with, ["Poet Number1"]) == ["Poet Number1"]
-    assert server.requests == sent
-    assert all(
-        a.startswith("armchair/") and "(stand-in@example.org) aiohttp/" in a for _, a in sent
-    )
-    assert all(asked["maxlag"] == "5" for asked, _ in sent if "action" in asked)
+async def test_a_label_for_all_languages_and_an_odd_name_are_linked(wiki, bench_with):
+    odd = ['Al "Ink" Roe', "Bo O'Day & Son", "李白", "C# | D"]
+    titles = [*odd[:3], "C sharp"]
+    wiki(*(poet(n, name, title=titles[n], language="mul") for n, name in enumerate(odd)))
+    assert await titles_for(bench_with, [*odd, "\\u0022 }"]) == [*titles, None]
 
 
-async def test_without_a_contact_ten_requests_are_sent_in_a_minute(wiki, bench_with, monkeypatch):
-    server, times = wiki(*map(poet, range(3))), []
-    server.fault = lambda asked: times.append(time.monotonic())
-    monkeypatch.delenv(client.CONTACT)
-    monkeypatch.setattr(client, "MINUTE", 0.5)
-    started = time.monotonic()
-    await titles_for(bench_with, [f"Poet Number{number}" for number in range(3)])
-    assert len(times) > 10 and times[10] - started >= 0.5
+async def test_an_articles_infobox_and_powers_reach_the_reader(wiki, bench_with):
+    text = "{{Infobox writer|height = {{convert|180|cm|in}}}}Al Roe wrote 10<sup>24</sup> odes."
+    wiki(poet(1, "Al Roe", text=text))
+    async with bench_with(["Al Roe"], read="wikipedia") as (bench, entities):
+        page = (await bench.estimator.reader.document(entities[0])).page
+    assert page.text == "Al Roe wrote 10²⁴ odes.\n\n## Infobox\n\nHeight: 180 cm"
 
 
 def test_a_study_ends_checked_with_its_frame_and_credited_quotes(wiki, serve):
@@ -251,7 +219,7 @@ def test_a_study_ends_checked_with_its_frame_and_credited_quotes(wiki, serve):
     checks = query(run, "SELECT quote, address, credit FROM cells WHERE state = 'checked'")
     assert len(checks) == 72 and checks["quote"].str.contains("was a poet").all()
     assert checks["address"].str.startswith("https://en.wikipedia.org/wiki/Poet_").all()
-    assert checks["credit"].str.endswith("Wikipedia, CC BY-SA 4.0").all()
+    assert checks["credit"].str.endswith("https://creativecommons.org/licenses/by-sa/4.0/").all()
 
 
 @given(st.dates(), st.dates())

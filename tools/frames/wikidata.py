@@ -2,8 +2,8 @@
 
 from armchair.memory.records import Population, Unmeasurable
 
-from ..wikimedia.classes import find_class, members
-from ..wikimedia.client import Wikimedia
+from ..wikimedia.classes import Membership, find_class, members
+from ..wikimedia.client import TooSlow, Wikimedia
 from .base import Member, Sample, draw_at_random, require_first
 
 NAME = "wikidata"
@@ -27,12 +27,7 @@ class WikidataFrame:
                 f"Wikidata lists no members of {self._item or repr(population.singular)}. Find the "
                 "class at wikidata.org and give its id, as in --sample-from wikidata:Q7191."
             )
-        for floor in _FLOORS:
-            titles = await members(self._client, membership, population.realm, floor, MOST_LISTED)
-            if len(titles) < MOST_LISTED:
-                break
-        else:
-            raise Unmeasurable(f"Wikidata has too many {population.name} to list. Name fewer.")
+        floor, titles = await self._listing(membership, population)
         frame = (
             f"Wikidata ({membership.relation}: {membership.label}, {membership.item}) that have an "
             "English Wikipedia article"
@@ -40,3 +35,20 @@ class WikidataFrame:
         listed = [Member(title, item=item) for item, title in titles.items()]
         sampling, entities = draw_at_random(listed, frame, population, count, seed)
         return Sample(sampling.but(floor=floor), entities)
+
+    async def _listing(
+        self, membership: Membership, population: Population
+    ) -> tuple[int, dict[str, str]]:
+        """At the lowest floor where the class is neither too large nor too slow to list."""
+        for floor in _FLOORS:
+            try:
+                titles = await members(
+                    self._client, membership, population.realm, floor, MOST_LISTED
+                )
+            except TooSlow:
+                if floor == _FLOORS[-1]:
+                    raise
+                continue
+            if len(titles) < MOST_LISTED:
+                return floor, titles
+        raise Unmeasurable(f"Wikidata has too many {population.name} to list. Name fewer.")

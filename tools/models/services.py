@@ -1,6 +1,7 @@
 """The gateway to a source's service, such as a search engine. Its outages do not stop the run."""
 
 import time
+from functools import cached_property
 
 from armchair.memory.records import Call, SourceUnavailable, stable_id
 
@@ -21,12 +22,19 @@ class ServiceGateway(Gateway):
     _closed = ""  # why no query is sent
     _reopens = 0.0
 
+    @cached_property
+    def _rejected_queries(self) -> dict[str, str]:
+        """With the reason. Many entities may wait on one query, and each would send it again."""
+        return {}
+
     async def fetch(self, query: str, purpose: str = "search") -> str:
         """The journalled reply. Raises SourceUnavailable."""
-        call = await self.ask(Request(purpose=purpose, prompt=query, max_tokens=0))
-        if call.error:
-            raise SourceUnavailable(call.error)
-        return call.reply
+        if query not in self._rejected_queries:
+            call = await self.ask(Request(purpose=purpose, prompt=query, max_tokens=0))
+            if not call.error:
+                return call.reply
+            self._rejected_queries[query] = call.error
+        raise SourceUnavailable(self._rejected_queries[query])
 
     def key(self, request: Request) -> str:
         return stable_id(self.endpoint.name, request.prompt)

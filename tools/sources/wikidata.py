@@ -16,7 +16,15 @@ from ..text.words import key_words
 from ..wikimedia.classes import terms
 from ..wikimedia.client import Wikimedia
 from ..wikimedia.linking import Linker, Peers
-from ..wikimedia.statements import Statement, best_ranked, in_force, moment_of, value_of, year_of
+from ..wikimedia.statements import (
+    Statement,
+    best_ranked,
+    in_force,
+    moment_of,
+    of_the_whole,
+    value_of,
+    year_of,
+)
 from .base import Absent, Evidence
 
 NAME = "wikidata"
@@ -213,7 +221,8 @@ def _named(fields: list[Field], wanted: set[str], names: slice) -> list[Field]:
 
 def _moment(statements: list[Statement]) -> Moment | None:
     """Where two dates stand, as in two calendars, only what they agree on."""
-    moments = {moment_of(v) for each in best_ranked(statements) if (v := value_of(each))} - {None}
+    standing = of_the_whole(best_ranked(statements))
+    moments = {moment_of(v) for each in standing if (v := value_of(each))} - {None}
     years = {moment.year for moment in moments if moment}
     dated = [moment for moment in moments if moment and moment.month]
     if len(years) != 1:

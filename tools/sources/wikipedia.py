@@ -5,12 +5,15 @@ from urllib.parse import quote
 from armchair.memory.records import Entity
 
 from ..documents.pages import Page
-from ..text.names import UNSEEN, tidy
-from ..wikimedia.client import Wikimedia
+from ..tasks import Once
+from ..wikimedia.articles import Article, articles
+from ..wikimedia.client import IN_A_REQUEST, Wikimedia
 from ..wikimedia.linking import Linker
+from ..wikimedia.wikitext import plain_text
 
 NAME = "wikipedia"
-_LICENCE = "CC BY-SA 4.0"
+_LICENCE = "CC BY-SA 4.0, https://creativecommons.org/licenses/by-sa/4.0/"
+_BATCHES_KEPT = 8
 
 
 class Wikipedia:
@@ -19,22 +22,25 @@ class Wikipedia:
     def __init__(self, client: Wikimedia, linker: Linker) -> None:
         self._client = client
         self._linker = linker
+        self._batches = Once[dict[str, Article]](_BATCHES_KEPT)
 
     async def document(self, entity: Entity) -> Page | None:
         link = await self._linker.link(entity)
         if link is None or not link.title:
             return None
-        reply = await self._client.wikipedia(
-            prop="extracts|pageprops", explaintext=1, redirects=1, titles=link.title
-        )
-        pages = reply.get("pages") or [{}]
-        page, *_ = pages.values() if isinstance(pages, dict) else pages
-        about = page.get("pageprops", {})
+        batch = self._linker.neighbours(entity, IN_A_REQUEST)
+        found = await self._batches.get((batch[0].id, len(batch)), lambda: self._fetch(batch))
+        article = found.get(link.title)
         # A redirect may lead to another subject, such as the pair that a person is one of.
-        if "disambiguation" in about or about.get("wikibase_item") != link.item:
+        if article is None or article.item != link.item:
             return None
-        if not page.get("extract", "").strip():
+        if not (text := plain_text(article.wikitext)):
             return None
-        title, text = tidy(page["title"]), UNSEEN.sub("", page["extract"])
+        title = article.title
         address = f"https://en.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe='(),')}"
-        return Page(title, address, text, f'"{title}", Wikipedia, {_LICENCE}')
+        credit = f'"{title}", Wikipedia, excerpted as plain text, {_LICENCE}'
+        return Page(title, address, text, credit)
+
+    async def _fetch(self, batch: list[Entity]) -> dict[str, Article]:
+        links = [await self._linker.link(each) for each in batch]
+        return await articles(self._client, [link.title for link in links if link], text=True)

@@ -1,23 +1,22 @@
 """Classes of Wikidata's items. Queries are written here, from ids and fixed relations alone."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from armchair.memory.records import Population, Realm
 
-from ..text.names import spelling, tidy
-from .client import Wikimedia
+from ..text.names import spelling, tidy, words
+from .client import Wikimedia, batches
 
 ITEM = re.compile(r"Q[1-9][0-9]*")
-_PATHS = {
-    "instance of": "wdt:P31/wdt:P279*",
-    "occupation": "wdt:P106/wdt:P279*",
-    "award received": "wdt:P166/wdt:P31?/wdt:P279*",
-    "position held": "wdt:P39/wdt:P279*",
-    "parent taxon": "wdt:P171+",
+PATHS = {  # a property of the item, and the way on from its value to the class
+    "instance of": ("P31", "wdt:P279*"),
+    "occupation": ("P106", "wdt:P279*"),
+    "award received": ("P166", "wdt:P31?/wdt:P279*"),
+    "position held": ("P39", "wdt:P279*"),
+    "parent taxon": ("P171", "wdt:P171*"),
 }
 _RELATIONS: dict[Realm, list[str]] = {
     "people": ["occupation", "award received", "position held", "instance of"],
@@ -25,10 +24,10 @@ _RELATIONS: dict[Realm, list[str]] = {
     "places": ["instance of"],
     "other": ["instance of", "award received"],
 }
-_ARTICLE = (
+ARTICLE = (
     "?article schema:about ?item; schema:isPartOf <https://en.wikipedia.org/>; schema:name ?title."
 )
-_HONOURED = re.compile(r"(?i)(.+?)[ -](?:laureate|winner|recipient|medall?ist)")
+_HONOURED = re.compile(r"(?i)(.+?)[ -](laureate|winner|recipient|medall?ist)")
 _HITS = 20
 _CLASSES_TRIED = 3
 _COUNTED = 2000  # enough to tell which reading of a name is the usual one
@@ -41,37 +40,39 @@ class Membership:
     label: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
-        assert ITEM.fullmatch(self.item) and self.relation in _PATHS
+        assert ITEM.fullmatch(self.item) and self.relation in PATHS
 
     def pattern(self, realm: Realm) -> str:
         """Prizes also go to organisations, and a taxon's members are taken to be its species."""
         human = " ?item wdt:P31 wd:Q5." * (realm == "people")
         species = " ?item wdt:P105 wd:Q7432." * (self.relation == "parent taxon")
-        return f"?item {_PATHS[self.relation]} wd:{self.item}.{human}{species}"
+        return stated(self.relation, f"wd:{self.item}") + human + species
 
 
-@dataclass
-class Profile:
-    title: str = ""  # of its English article
-    classes: set[Membership] = field(default_factory=set)
+def stated(relation: str, target: str) -> str:
+    """By any statement that stands. `wdt:` would hide the others behind a preferred one."""
+    prop, onward = PATHS[relation]
+    return (
+        f"?item p:{prop} ?statement. ?statement ps:{prop} ?object. ?object {onward} {target}. "
+        "MINUS { ?statement wikibase:rank wikibase:DeprecatedRank }"
+    )
 
 
-async def search(client: Wikimedia, text: str) -> list[dict[str, Any]]:
+async def _search(client: Wikimedia, text: str) -> list[dict[str, Any]]:
     hits = await client.wikidata("wbsearchentities", search=text[:250], language="en", limit=_HITS)
     return [hit for hit in hits if ITEM.fullmatch(hit["id"])]
 
 
-def names_of(hit: dict[str, Any]) -> list[str]:
+def _names_of(hit: dict[str, Any]) -> list[str]:
     return [tidy(name) for name in (hit.get("label"), hit.get("match", {}).get("text")) if name]
 
 
 async def terms(client: Wikimedia, ids: Sequence[str]) -> dict[str, list[str]]:
     """Each item's or property's label, and then its aliases. Many have only a `mul` label."""
     found = {}
-    for start in range(0, len(ids), 50):
-        batch = "|".join(ids[start : start + 50])
+    for batch in batches(ids):
         records = await client.wikidata(
-            "wbgetentities", ids=batch, props="labels|aliases", languages="en|mul"
+            "wbgetentities", ids="|".join(batch), props="labels|aliases", languages="en|mul"
         )
         for id, record in records.items():
             labels, aliases = record.get("labels") or {}, record.get("aliases") or {}
@@ -86,34 +87,47 @@ async def find_class(
     """The class with exactly the population's name. A broader one would change the claim."""
     if item:
         meanings = {item: (await terms(client, [item])).get(item, [item])[0]}
-        return await _largest(client, meanings, list(_PATHS), population.realm)
-    readings = [([population.singular, population.name], _RELATIONS[population.realm])]
-    if honoured := _HONOURED.fullmatch(population.singular):
-        names = [honoured[1] + ending for ending in ("", " Prize", " Award", " Medal")]
-        readings.insert(0, (names, ["award received"]))
-    for names, relations in readings:
+        return await _largest(client, meanings, list(PATHS), population.realm)
+    own = {population.singular, population.name}
+    readings = [(prize, {prize}, ["award received"]) for prize in _prizes(population.singular)]
+    readings.append((population.singular, own, _RELATIONS[population.realm]))
+    for text, names, relations in readings:
         wanted = set(map(spelling, names))
-        hits = [h for h in await search(client, names[0]) if wanted & {*map(spelling, names_of(h))}]
-        meanings = {hit["id"]: names_of(hit)[0] for hit in hits[:_CLASSES_TRIED]}
+        hits = [h for h in await _search(client, text) if wanted & {*map(spelling, _names_of(h))}]
+        meanings = {hit["id"]: _names_of(hit)[0] for hit in hits[:_CLASSES_TRIED]}
         if found := await _largest(client, meanings, relations, population.realm):
             return found
     return None
 
 
+def _prizes(singular: str) -> list[str]:
+    """Each is searched for whole: a search for "Nobel" fills up with towns and surnames."""
+    honoured = _HONOURED.fullmatch(singular)
+    if honoured is None:
+        return []
+    name, kinds = honoured[1], ["Prize", "Award", "Medal"]
+    if set(words(name)) & {kind.lower() for kind in kinds}:
+        return [name]
+    kinds = ["Medal"] if honoured[2].lower().startswith("medal") else kinds
+    return [*(f"{name} {kind}" for kind in kinds), name]
+
+
 async def _largest(
     client: Wikimedia, meanings: dict[str, str], relations: list[str], realm: Realm
 ) -> Membership | None:
-    best, most = None, 0
-    for item, label in meanings.items():
-        for relation in relations:
-            each = Membership(relation, item, label)
-            some = f"SELECT DISTINCT ?item WHERE {{ {each.pattern(realm)} }} LIMIT {_COUNTED}"
-            rows = await client.select(f"SELECT (COUNT(?item) AS ?n) WHERE {{ {some} }}")
-            if (count := float(rows[0]["n"]) if rows else 0) > most:
-                best, most = each, int(count)
-            if most >= _COUNTED:
-                return best
-    return best
+    readings = [Membership(r, item, label) for item, label in meanings.items() for r in relations]
+
+    def query(some: Sequence[int]) -> str:
+        counts = " UNION ".join(
+            "{ { SELECT (COUNT(?item) AS ?n) WHERE { SELECT DISTINCT ?item WHERE { "
+            f"{readings[at].pattern(realm)} }} LIMIT {_COUNTED} }} }} BIND({at} AS ?reading) }}"
+            for at in some
+        )
+        return f"SELECT ?reading ?n WHERE {{ {counts} }}"
+
+    rows = await client.select_for(range(len(readings)), query)
+    sizes = {int(float(row["reading"])): float(row["n"]) for row in rows if float(row["n"])}
+    return readings[max(sorted(sizes), key=sizes.__getitem__)] if sizes else None
 
 
 async def members(
@@ -122,25 +136,7 @@ async def members(
     """The titles of the members' English articles, by item."""
     notable = f" ?item wikibase:sitelinks ?sites. FILTER(?sites >= {floor:d})" * bool(floor)
     rows = await client.select(
-        f"SELECT DISTINCT ?item ?title WHERE {{ {membership.pattern(realm)} {_ARTICLE}{notable} }} "
+        f"SELECT DISTINCT ?item ?title WHERE {{ {membership.pattern(realm)} {ARTICLE}{notable} }} "
         f"LIMIT {most:d}"
     )
     return {row["item"]: row["title"] for row in rows}
-
-
-async def profiles(client: Wikimedia, items: Sequence[str]) -> dict[str, Profile]:
-    values = f"VALUES ?item {{ {' '.join(f'wd:{item}' for item in sorted(items))} }}"
-    branches = [
-        f'{{ {values} ?item {path} ?class. BIND("{relation}" AS ?relation) }}'
-        for relation, path in _PATHS.items()
-    ]
-    either = " UNION ".join([*branches, f"{{ {values} {_ARTICLE} }}"])
-    found: dict[str, Profile] = defaultdict(Profile)
-    for row in await client.select(
-        f"SELECT DISTINCT ?item ?relation ?class ?title WHERE {{ {either} }}"
-    ):
-        if "title" in row:
-            found[row["item"]].title = row["title"]
-        elif ITEM.fullmatch(row["class"]):  # an unknown value has no id
-            found[row["item"]].classes.add(Membership(row["relation"], row["class"]))
-    return found

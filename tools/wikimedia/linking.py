@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Population, stable_id
 
-from ..tasks import Once, map_limited
-from ..text.matching import letters, may_be_one_person
-from ..text.names import HONORIFIC, words
-from .classes import ITEM, Membership, find_class, names_of, profiles, search
+from ..tasks import Once
+from ..text.names import words
+from .candidates import HUMAN, Candidates, candidates
+from .classes import ITEM, Membership, find_class
 from .client import Wikimedia
+from .items import Profile
 
-_HUMAN, _DISAMBIGUATION = (Membership("instance of", id) for id in ("Q5", "Q4167410"))
+_AT_ONCE = 100
 _PEERS = 30
 _FEWEST_PEERS = 5
 _NEARLY_ALL = 0.9
@@ -28,43 +29,52 @@ class Link:
     title: str  # of its English article, if it has one
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    link: Link
-    description: str
-    classes: set[Membership]
-
-
 class Linker:
+    """Entities are looked up with their neighbours, in batches that are the same on a resume."""
+
     def __init__(self, client: Wikimedia, peers: Peers) -> None:
         self._client = client
         self._peers = peers
+        self._places: dict[str, tuple[list[Entity], int]] = {}
         self._tests = Once[Test]()
-        self._links = Once[Link | None]()
+        self._found = Once[dict[str, Candidates]](most_kept=1)
+        self._links = Once[dict[str, Link | None]]()
+
+    def neighbours(self, entity: Entity, size: int) -> list[Entity]:
+        """The batch of its population that holds it."""
+        if entity.id not in self._places:
+            everyone = self._peers(entity.population_id)[1]
+            for place, each in enumerate(everyone):
+                self._places.setdefault(each.id, (everyone, place))
+        everyone, place = self._places.setdefault(entity.id, ([entity], 0))
+        start = place - place % size
+        return everyone[start : start + size]
 
     async def link(self, entity: Entity) -> Link | None:
         if ITEM.fullmatch(entity.item):
             return Link(entity.item, entity.name)
-        return await self._links.get(entity.id, lambda: self._choose(entity))
+        batch = self.neighbours(entity, _AT_ONCE)
+        links = await self._links.get((batch[0].id, len(batch)), lambda: self._link_all(batch))
+        return links[entity.id]
 
-    async def _choose(self, entity: Entity) -> Link | None:
-        id = entity.population_id
+    async def _link_all(self, batch: list[Entity]) -> dict[str, Link | None]:
+        id = batch[0].population_id
         belongs = await self._tests.get(id, lambda: self._class_of(*self._peers(id)))
-        fitting = [each for each in await self._candidates(entity) if belongs(each.classes)]
-        details = [part.rpartition(": ")[2] for part in entity.context.split("; ")]
-        bracketed = re.findall(r"\((.*?)\)", entity.name)
-        qualifiers = set(words(" ".join([*details, *bracketed])))
-        if qualifiers and (len(fitting) > 1 or bracketed):
-            fitting = [each for each in fitting if qualifiers & set(words(each.description))]
-        return fitting[0].link if len(fitting) == 1 else None
+        found = await self._candidates(batch)
+        return {each.id: _choose(each, found[each.name], belongs) for each in batch}
+
+    async def _candidates(self, entities: list[Entity]) -> dict[str, Candidates]:
+        names = frozenset(each.name for each in entities)
+        return await self._found.get(names, lambda: candidates(self._client, names))
 
     async def _class_of(self, population: Population, everyone: list[Entity]) -> Test:
         """The class that the population is named for, or else what its names have in common."""
-        peers = sorted(everyone, key=lambda each: stable_id(each.name))[:_PEERS]
+        mixed = sorted(everyone, key=lambda each: stable_id(each.name))
+        peers = await self._candidates(everyone if len(everyone) <= _AT_ONCE else mixed[:_PEERS])
         known = [
-            {membership for each in candidates for membership in each.classes}
-            for candidates in await map_limited(self._candidates, peers, _PEERS)
-            if candidates
+            {membership for each in own.values() for membership in each.classes}
+            for own in peers.values()
+            if own
         ]
         held = Counter(membership for classes in known for membership in classes)
         if population.singular not in ("", "entity"):
@@ -77,32 +87,20 @@ class Linker:
             return lambda classes: True
         shared = {each for each, count in held.items() if count >= _NEARLY_ALL * len(known)}
         common = {each for each, count in held.items() if 2 * count >= len(known)} - shared
-        if common and _HUMAN in shared and all(each.relation == "instance of" for each in shared):
+        if common and HUMAN in shared and all(each.relation == "instance of" for each in shared):
             return lambda classes: shared <= classes and bool(common & classes)
         return lambda classes: shared <= classes
 
-    async def _candidates(self, entity: Entity) -> list[_Candidate]:
-        """The items that bear the name, and the people who bear it without its middle names."""
-        name = re.sub(r" *\(.*?\)", "", entity.name).strip() or entity.name
-        exact = [
-            hit
-            for hit in await search(self._client, name)
-            if letters(name) in map(letters, names_of(hit))
-        ]
-        plain = HONORIFIC.sub("", name)
-        parts, shorter = plain.split(), []
-        if len(name.split()) > 2 and all(part[0].isupper() for part in parts):
-            hits = await search(self._client, f"{parts[0]} {parts[-1]}")
-            shorter = [hit for hit in hits if may_be_one_person(plain, names_of(hit)[0])]
-        by_item = {hit["id"]: hit for hit in (*shorter, *exact)}
-        found = await profiles(self._client, list(by_item)) if by_item else {}
-        return [
-            _Candidate(
-                Link(item, profile.title),
-                re.sub(r"[()]", " ", f"{profile.title} {by_item[item].get('description', '')}"),
-                profile.classes,
-            )
-            for item, profile in found.items()
-            if _DISAMBIGUATION not in profile.classes
-            and (by_item[item] in exact or _HUMAN in profile.classes)
-        ]
+
+def _choose(entity: Entity, bearers: Candidates, belongs: Test) -> Link | None:
+    fitting = [item for item, each in bearers.items() if belongs(each.classes)]
+    details = [part.rpartition(": ")[2] for part in entity.context.split("; ")]
+    bracketed = re.findall(r"\((.*?)\)", entity.name)
+    qualifiers = set(words(" ".join([*details, *bracketed])))
+    if qualifiers and (len(fitting) > 1 or bracketed):
+        fitting = [item for item in fitting if qualifiers & _described(bearers[item])]
+    return Link(fitting[0], bearers[fitting[0]].title) if len(fitting) == 1 else None
+
+
+def _described(profile: Profile) -> set[str]:
+    return set(words(re.sub(r"[()]", " ", f"{profile.title} {profile.description}")))

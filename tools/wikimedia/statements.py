@@ -10,6 +10,14 @@ Statement = dict[str, Any]
 
 _POINT, _START, _END = "P585", "P580", "P582"
 _OF_A_PART = ("P518", "P1011", "P1012")  # applies to part, excluding, including
+# Any other qualifier may change what an amount or a date is of, as "at birth" does a lion's mass.
+_OF_THE_SAME_THING = {
+    *(_POINT, _START, _END),
+    *("P459", "P1013", "P2076", "P2077"),  # method, criterion, temperature, pressure
+    *("P31", "P805", "P813", "P1480", "P1545", "P5102", "P7452"),  # about the statement itself
+    *("P1319", "P1326", "P4241"),  # earliest, latest and refined date
+    *("P1539", "P1540"),  # how many of a population are women, and men
+}
 _YEAR, _MONTH, _DAY = 9, 10, 11  # precisions
 
 
@@ -32,11 +40,22 @@ def best_ranked(statements: list[Statement]) -> list[Statement]:
     return [each for each in standing if each["rank"] == "preferred"] or standing
 
 
+def of_the_whole(statements: list[Statement]) -> list[Statement]:
+    """Those about the entity itself. With none, those that its editors prefer."""
+
+    def is_whole(statement: Statement) -> bool:
+        qualifiers = set(statement.get("qualifiers", {}))
+        if statement["mainsnak"].get("datatype") == "wikibase-item":
+            return qualifiers.isdisjoint(_OF_A_PART)
+        return qualifiers <= _OF_THE_SAME_THING
+
+    preferred = [each for each in statements if each["rank"] == "preferred"]
+    return list(filter(is_whole, statements)) or preferred
+
+
 def in_force(statements: list[Statement], years: Collection[int]) -> list[Statement]:
     """Those for a year that is asked about, or else the latest. Preferred does not mean current."""
-    standing = [each for each in statements if each["rank"] != "deprecated"]
-    whole = [each for each in standing if not {*each.get("qualifiers", {})} & {*_OF_A_PART}]
-    standing = whole or [each for each in standing if each["rank"] == "preferred"]
+    standing = of_the_whole([each for each in statements if each["rank"] != "deprecated"])
     if years:
         dated = [s for s in standing if {*s.get("qualifiers", {})} & {_POINT, _START, _END}]
         fitting = [each for each in dated if any(_holds_in(each, year) for year in years)]
