@@ -20,6 +20,7 @@ from armchair.memory.records import (
     Sampling,
     given_cells,
 )
+from armchair.tools.sheets.estimates import BLIND_ENDING
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.reading import TableSource
 from armchair.tools.sheets.repeats import is_time
@@ -69,8 +70,13 @@ class Inputs:
         context: Names = None,
         fill: Names = None,
         blind: Names = None,
+        estimated: Names = None,
     ) -> "Inputs":
         roster = load_roster(entities, as_list(data), as_list(context))
+        for name in as_list(estimated):
+            if roster is None:
+                raise InputError("--estimated names a column of your table, so it needs --data.")
+            roster.sheet.declare_estimated(name)
         props = [] if properties is None else read_properties(properties)
         inputs = cls(
             roster,
@@ -195,7 +201,7 @@ class Inputs:
                     f"property, estimate only its empty cells with --fill {prop.name}, or test the "
                     f"model on it with `armchair table --blind {prop.name}`."
                 )
-            copy = f"{name}_estimate"
+            copy = name + BLIND_ENDING
             if name in self.blind and (sheet.find(copy) is not None or copy in defined):
                 raise InputError(f"--blind would write {copy!r}, and that name is taken.")
             readings = read_column(sheet, column, prop)

@@ -20,9 +20,10 @@ from armchair.memory.records import (
 )
 from armchair.tools.cells.direction import is_reversed, reversal_note
 from armchair.tools.outputs import Size
+from armchair.tools.sheets.estimates import BLIND_ENDING
 from armchair.tools.sheets.roster import Roster
-from armchair.tools.sheets.sheet import key
-from armchair.tools.sheets.values import read_column
+from armchair.tools.sheets.sheet import Sheet, key, text_of
+from armchair.tools.sheets.values import is_missing, read_column
 from armchair.tools.stats.accuracy import Accuracy, Answer, measure_accuracy
 from armchair.tools.tasks import map_limited
 
@@ -63,10 +64,11 @@ class Tabulation:
     def blank(cls, inputs: Inputs, roster: Roster, seed: int) -> "Tabulation":
         sheet, entities = roster.sheet, roster.entities(POPULATION_ID, seed)
         table = cls(list(sheet.columns), [list(row) for row in sheet.rows], entities)
+        table._carry_over(sheet)
         for prop in inputs.properties:
             name = key(prop.name)
             if name in inputs.blind:
-                table._open(Column(prop, f"{prop.name}_estimate", entities, blind=True))
+                table._open(Column(prop, prop.name + BLIND_ENDING, entities, blind=True))
             if name in inputs.fill:
                 given = read_column(sheet, sheet.index(name), prop)
                 gaps = [
@@ -75,7 +77,7 @@ class Tabulation:
                 known = [
                     (each, value.answer)
                     for each, value in zip(entities, given, strict=True)
-                    if each and value and value.answer is not None
+                    if each and value and value.answer is not None and value.state == "given"
                 ]
                 table._open(Column(prop, sheet.columns[sheet.index(name)], gaps, known=known))
             elif name not in inputs.blind:
@@ -88,6 +90,11 @@ class Tabulation:
         owed = sum(states["not asked"] + states["failed"] for states in self.states.values())
         rows, columns = len(self.rows), len(self.headers)
         return {"rows": rows, "columns": columns, "cells": rows * columns - owed}
+
+    @property
+    def estimated(self) -> list[str]:
+        """The headers of the columns that hold any estimate."""
+        return [header for header in self.ledgers if self.states.get(header, True)]
 
     @property
     def ledger_headers(self) -> list[str]:
@@ -115,12 +122,30 @@ class Tabulation:
                 details = [cell.state, cell.expected, cell.doubt, model, cell.call_id]
                 source = [cell.quote, cell.address, cell.credit]
                 lines.append([row + 1, entity.label, header, value, *details, *source])
-        self.ledgers[header].append(zlib.compress(json.dumps(lines).encode(), level=1))
+        self._record(header, lines)
         return answers
+
+    def _carry_over(self, sheet: Sheet) -> None:
+        """Estimates that came in with the user's table are still known as such when it goes out."""
+        for name, rows in sheet.estimates.items():
+            column, details = sheet.index(name), ["estimated", *[None] * 7]
+            header, values = sheet.columns[column], sheet.values(column)
+            lines = [
+                [row + 1, entity.label, header, text_of(values[row]), *details]
+                for row in sorted(rows)
+                if (entity := self.entities[row]) and not is_missing(values[row])
+            ]
+            self._record(header, lines)
+
+    def _record(self, header: str, lines: list[list[Any]]) -> None:
+        self.ledgers.setdefault(header, []).append(
+            zlib.compress(json.dumps(lines).encode(), level=1)
+        )
 
     def _open(self, column: Column) -> None:
         self.columns.append(column)
-        self.states[column.header], self.ledgers[column.header] = Counter(), []
+        self.states[column.header] = Counter()
+        self.ledgers.setdefault(column.header, [])
         if column.header not in self.headers:
             self.headers.append(column.header)
             self.added.append(column.header)
@@ -150,7 +175,7 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster, table: Tabu
         if not column.blind:
             return None
         known = read_column(roster.sheet, roster.sheet.index(column.prop.name), column.prop)
-        truths = [reading.answer if (reading := known[row]) else None for row in answers]
+        truths = [r.answer if (r := known[row]) and r.state == "given" else None for row in answers]
         return measure_accuracy(column.prop, list(answers.values()), truths)
 
     with suppress(LimitReached):  # each column then keeps what was paid for, and says why

@@ -61,6 +61,7 @@ def run(
     properties: PropertySource | None = None,
     context: Names = None,
     fill: Names = None,
+    estimated: Names = None,
     run: Folder = None,
     from_run: Folder = None,
     dry_run: bool = False,
@@ -71,7 +72,12 @@ def run(
     """Propose, test and follow up hypotheses about a question, until a limit is reached."""
     question, reporter = _question(question), reporter or Reporter()
     inputs = Inputs.read(
-        entities=entities, data=data, properties=properties, context=context, fill=fill
+        entities=entities,
+        data=data,
+        properties=properties,
+        context=context,
+        fill=fill,
+        estimated=estimated,
     )
     records = inputs.records(Settings.build(options).seed)
     return _study(
@@ -96,6 +102,7 @@ def test(
     properties: PropertySource | None = None,
     context: Names = None,
     fill: Names = None,
+    estimated: Names = None,
     exposure: str | None = None,
     outcome: str | None = None,
     direction: Literal["positive", "negative"] | None = None,
@@ -140,7 +147,12 @@ def test(
         named = named_plan(exposure, outcome, direction, as_list(covariates), subgroup)
     claim = _question(hypothesis or (named.claim or question_of(named) if named else ""))
     inputs = Inputs.read(
-        entities=entities, data=data, properties=properties, context=context, fill=fill
+        entities=entities,
+        data=data,
+        properties=properties,
+        context=context,
+        fill=fill,
+        estimated=estimated,
     )
     if from_run:
         job = Job.starting_from("test", claim, [])

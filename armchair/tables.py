@@ -18,6 +18,7 @@ from armchair.memory.records import (
 from armchair.tools.outputs import refusal, size_of
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource
+from armchair.tools.sheets.reading import ESTIMATED_ATTRIBUTE
 from armchair.tools.sheets.roster import EntitySource
 
 from .blocking import wait_for
@@ -35,6 +36,7 @@ def table(
     context: Names = None,
     fill: Names = None,
     blind: Names = None,
+    estimated: Names = None,
     output: str | Path | None = None,
     overwrite: bool = False,
     run: str | Path | None = None,
@@ -46,6 +48,7 @@ def table(
     reporter = reporter or Reporter()
     files: dict[str, Any] = {"properties": properties, "entities": entities, "data": as_list(data)}
     columns = {"context": as_list(context), "fill": as_list(fill), "blind": as_list(blind)}
+    columns["estimated"] = as_list(estimated)
     inputs = Inputs.read(**files, **columns)
     roster = inputs.roster
     if roster is None:
@@ -92,8 +95,10 @@ def table(
 
     wait_for(estimate())
     frame = pd.DataFrame([] if dry_run else made.rows, columns=made.headers, dtype=object)
+    frame = frame.infer_objects().assign(**{c: frame[c].convert_dtypes() for c in made.added})
+    frame.attrs[ESTIMATED_ATTRIBUTE] = made.estimated
     return Table(
-        frame=frame.infer_objects().assign(**{c: frame[c].convert_dtypes() for c in made.added}),
+        frame=frame,
         files=written,
         _ledger=lambda: pd.DataFrame(made.ledger(), columns=made.ledger_headers).astype(
             {"expected": float, "doubt": float}

@@ -111,6 +111,7 @@ def predict(
             options[name] = used + limit  # it is for these predictions, beyond what the tree took
     needed = {name: value for name, value in info.settings.items() if "planner" not in name}
     settings = stored_settings(folder.path, info.but(settings=needed), options, reporter)
+    roster.refuse_namesakes()
     listed = roster.entities(POPULATION_ID, settings.seed)
     rows = list(filter(None, listed))
     if not rows:
@@ -142,4 +143,5 @@ def _roster(entities: EntitySource | None, data: Tables, context: Names) -> Rost
     roster = load_roster(entities, as_list(data), as_list(context))
     if roster is None:
         raise InputError("Give the entities, with --data TABLE or --entities FILE.")
+    roster.require_names(ids_will_do=False)
     return roster

@@ -39,7 +39,6 @@ def tree_records(
     roster: Roster, name: str, definitions: Sequence[Property], seed: int
 ) -> tuple[list[Record], list[str]]:
     """What a run starts from, of which the target is the first property; and notes for the user."""
-    roster.require_names(ids_will_do=False)
     target, readings = _target(roster, name, definitions)
     distinct, repeated = distinct_entities(roster, seed, lambda row: readings[row] is not None)
     rows = [

@@ -44,6 +44,9 @@ Context = Annotated[
 Fill = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Estimate the empty cells of this column.")
 ]
+Estimated = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column of yours that a model made.")
+]
 
 From = Annotated[
     Path | None,

@@ -10,6 +10,7 @@ from armchair.agent.tabulation import Tabulation
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import InputError
 from armchair.tools import outputs
+from armchair.tools.sheets.estimates import LEDGER_ENDING
 from armchair.tools.sheets.writing import check_output, write_table
 
 from ..access import ask
@@ -23,7 +24,7 @@ class TableFiles:
 
     @property
     def ledger(self) -> Path:
-        return self.table.with_name(f"{self.table.stem}.cells.csv")
+        return self.table.with_name(self.table.stem + LEDGER_ENDING)
 
     @property
     def both(self) -> tuple[Path, Path]:

@@ -46,6 +46,7 @@ class Written:
     corrections: list[Correction]
     any_read: bool = False
     any_estimated: bool = False
+    any_brought: bool = False  # estimates that came with the user's table
     columns: list[tuple[Property, dict[str, Cell], Counter[str]]] = field(default_factory=list)
     codebook: list[list[Any]] = field(default_factory=list)
 
@@ -95,6 +96,7 @@ def write_tables(
         history = histories[prop.id]
         estimates = [cell for cell in history if cell.origin == "model"]
         written.any_estimated |= bool(estimates)
+        written.any_brought |= bool(estimates) and not prop.question
         written.any_read |= any(cell.address for cell in estimates)
         now = standing(history)
         answers = {id: cell.label or cell.value for id, cell in now.items()}

@@ -73,9 +73,9 @@ def studied(store: Store) -> list[tuple[Population, list[Property]]]:
     tested = store.all(Design, id=[id for (id,) in store.fields(Test, "hypothesis_id")])
     ids = {id for design in tested for id in design.column_ids}
     ids |= {id for (further,) in store.fields(Challenge, "property_ids") for id in further}
-    ids |= {
-        id for (id,) in store.rows("SELECT DISTINCT property_id FROM cells WHERE origin = 'model'")
-    }
+    asked = {id for id, question in store.fields(Property, "id", "question") if question}
+    filled = store.rows("SELECT DISTINCT property_id FROM cells WHERE origin = 'model'")
+    ids |= asked & {id for (id,) in filled}
     if store.count(Node):  # a tree stores no column of the sheet but its target
         ids |= {id for (id,) in store.fields(Property, "id")}
     return [(p, store.all(Property, population_id=p.id, id=[*ids])) for p in store.all(Population)]

@@ -189,7 +189,7 @@ def given_cells(
             id=stable_id(entity.id, prop.id, "given", reading.answer),
             entity_id=entity.id,
             property_id=prop.id,
-            origin="table",
+            origin="model" if reading.state == "estimated" else "table",
             **dict(reading),
         )
         for entity, reading in zip(entities, readings, strict=True)

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import armchair
+from armchair.agent.inputs import Inputs
+from armchair.memory.records import Cell, Entity, Property
 from support import world
 
 NAMES = world.beast_names(5, 80)
@@ -44,3 +46,103 @@ def test_an_estimated_control_makes_a_finding_estimated(serve):
     given = {"data": DATA, "properties": spots, "covariates": "spots"}
     (finding,) = armchair.test("So", **given, **SIDES, **serve().options).ranked()
     assert (finding.grade, finding.estimates) == ("estimated", ["spots"])
+
+
+@pytest.fixture
+def written(serve):
+    """What `table` wrote, with the weights given and the lifespans estimated."""
+    given = TRUTH[["entity", "weight"]]
+    return armchair.table(LIFESPAN, data=given, output="out.csv", **serve().options).frame
+
+
+def estimates_in(*data, **more):
+    """By column, the names whose cells came in as estimates."""
+    records = Inputs.read(data=data, **more).records(0)
+    names = {each.id: each.name for each in records if isinstance(each, Entity | Property)}
+    found = {}
+    for cell in records:
+        if isinstance(cell, Cell) and cell.origin == "model":
+            found.setdefault(names[cell.property_id], set()).add(names[cell.entity_id])
+    return found
+
+
+def saved(frame, name, **form):
+    if name.endswith(".xlsx"):
+        frame.to_excel(name, index=False)
+    else:
+        frame.to_csv(name, index=False, **form)
+    return name
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        lambda frame: "out.csv",
+        lambda frame: pd.read_csv("out.csv"),
+        lambda frame: saved(frame.sort_values("lifespan"), "mine.xlsx"),
+        lambda frame: saved(frame, "mine.csv", sep=";", decimal=","),
+        lambda frame: saved(frame.round(), "out.csv"),
+        lambda frame: saved(frame.assign(lifespan=frame.lifespan * 12), "out.csv"),
+        lambda frame: saved(
+            pd.concat([frame, pd.DataFrame([{"entity": "Own", "lifespan": 3}])]), "more.csv"
+        ),
+    ],
+)
+def test_what_table_wrote_comes_back_as_estimates(written, again):
+    assert estimates_in(again(written)) == {"lifespan": set(NAMES)}
+
+
+def test_estimates_are_known_when_renamed_joined_or_passed_on(written, serve):
+    renamed = saved(written.rename(columns={"lifespan": "years"}), "mine.csv")
+    assert estimates_in(renamed) == {"years": set(NAMES)}
+    assert estimates_in(TRUTH[["entity", "spots"]][::-1], "out.csv") == {"lifespan": set(NAMES)}
+    spots = {"spots": ["How many spots has this beast?", "number"]}
+    armchair.table(spots, data="out.csv", output="on/next.csv", **serve().options)
+    assert set(estimates_in("on/next.csv")) == {"lifespan", "spots"}
+
+
+def test_a_frame_from_table_needs_no_ledger(serve):
+    frame = armchair.table(LIFESPAN, data=DATA[["entity", "weight"]], **serve().options).frame
+    assert set(estimates_in(frame.sort_values("weight"))) == {"lifespan"}
+
+
+def test_only_the_gaps_that_were_filled_and_not_since_corrected_are_estimates(serve):
+    data = DATA.assign(lifespan=DATA.lifespan.where(DATA.index >= 15))
+    armchair.table(LIFESPAN, data=data, fill="lifespan", output="out.csv", **serve().options)
+    frame = pd.read_csv("out.csv")
+    frame.loc[0, "lifespan"] = 99
+    assert estimates_in(saved(frame, "out.csv")) == {"lifespan": set(NAMES[1:15])}
+
+
+def test_the_users_own_values_stay_theirs_beside_good_estimates(written):
+    own = DATA.assign(lifespan=DATA.lifespan + (DATA.index % 4 == 0))
+    assert estimates_in(saved(own, "own.csv")) == {}
+
+
+def test_a_column_that_was_met_exactly_in_a_blind_test_is_still_the_users(serve):
+    blind = {"data": saved(DATA, "in.csv"), "blind": "lifespan", "output": "out.csv"}
+    armchair.table(LIFESPAN, **blind, **serve().options)
+    assert set(estimates_in("out.csv")) == {"lifespan_estimate"}
+
+
+def test_an_exported_table_comes_back_as_estimates(serve):
+    given = {"data": DATA[["entity", "weight"]], "properties": LIFESPAN}
+    export = armchair.test(**given, **SIDES, **serve().options).export().parent
+    assert set(estimates_in(export / "tables" / "p1-entities.csv")) == {"lifespan"}
+
+
+def test_a_declared_estimate_is_graded_as_one_and_can_be_checked(serve, cli):
+    flags = ["--exposure", "weight", "--outcome", "lifespan", "--json", *serve().flags]
+    flags += ["--data", saved(DATA, "in.csv"), "--estimated", "Lifespan"]
+    (finding,) = json.loads(cli("test", *flags)[1])
+    assert (finding["grade"], finding["estimates"]) == ("estimated", ["lifespan"])
+    (finding,) = json.loads(cli("test", *flags, "--check", saved(DATA, "true.csv"))[1])
+    assert finding["grade"] == "checked"
+    assert "no column 'age'" in cli("test", *flags, "--estimated", "age")[2]
+
+
+def test_estimates_check_nothing(written, serve):
+    given = {"data": DATA[["entity", "weight"]], "properties": LIFESPAN, "check": ["out.csv"]}
+    (finding,) = armchair.test(**given, **SIDES, **serve().options).ranked()
+    assert (finding.grade, finding.share_checked) == ("estimated", 0)
+    assert "itself a model's estimate" in " ".join(finding.notes)

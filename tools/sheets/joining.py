@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from armchair.memory.records import InputError
@@ -57,16 +58,15 @@ def join(left: Named, right: Named, context: Sequence[str]) -> None:
                 f"{theirs.where(row)}: {names[row]!r} matches several rows of {mine.source}. "
                 "Give both tables the --context columns."
             )
-        for own in (mine.rows[index] for index in rows_of[label]):
-            for target, value in zip(targets, theirs.rows[row], strict=True):
-                if is_blank(own[target]):
-                    own[target] = value
-                elif target == left.name_column or is_missing(value):
-                    continue
-                elif is_missing(own[target]):
-                    own[target] = value
-                elif key(text_of(own[target])) != key(text_of(value)):
-                    conflicts.append(f"{text_of(own[left.name_column])} ({mine.columns[target]})")
+        for index, (column, target) in product(rows_of[label], enumerate(targets)):
+            own, value = mine.rows[index], theirs.rows[row][column]
+            adds = target != left.name_column and not is_missing(value)
+            if is_blank(own[target]) or (adds and is_missing(own[target])):
+                own[target] = value
+                if theirs.is_estimate(row, column):
+                    mine.estimates.setdefault(key(mine.columns[target]), set()).add(index)
+            elif adds and key(text_of(own[target])) != key(text_of(value)):
+                conflicts.append(f"{text_of(own[left.name_column])} ({mine.columns[target]})")
     alone = [own_names[rows[0]] for label, rows in rows_of.items() if label not in matched]
     respelt = [
         f"{name} = {own}" for name, own in spellings.items() if letters(name) != letters(own)

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -21,6 +22,8 @@ _JSON = (".json", ".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", *_JSON, *_WORKBOOKS)
 
+ESTIMATED_ATTRIBUTE = "armchair.estimated"  # of a DataFrame: its columns that hold estimates
+
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
 
@@ -28,6 +31,10 @@ def read_sheet(source: TableSource) -> Sheet:
     if isinstance(source, pd.DataFrame):
         return _from_frame("the DataFrame", source)
     path = checked(source)
+    return replace(_from_file(path), path=path)
+
+
+def _from_file(path: Path) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         return _from_workbook(path, visible_sheets(path))
@@ -51,7 +58,7 @@ def read_sheets(source: TableSource) -> list[Sheet]:
         with suppress(InputError):  # a cover page, or notes
             found.append(from_lines(f"{path}, sheet {name!r}", lines))
             found[-1].titles.append(name)
-    return found or [_from_workbook(path, sheets)]
+    return [replace(sheet, path=path) for sheet in found or [_from_workbook(path, sheets)]]
 
 
 def read_names(source: str | Path) -> Sheet:
@@ -143,4 +150,8 @@ def _from_frame(source: str, frame: pd.DataFrame) -> Sheet:
     if any(frame.index.names):
         frame = frame.reset_index()
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return make_sheet(source, [str(name) for name in frame.columns], list(enumerate(rows, 1)))
+    sheet = make_sheet(source, [str(name) for name in frame.columns], list(enumerate(rows, 1)))
+    for name in frame.attrs.get(ESTIMATED_ATTRIBUTE, ()):
+        if sheet.find(name) is not None:
+            sheet.declare_estimated(name)
+    return replace(sheet, path=Path(source))  # it may have been read from the working folder

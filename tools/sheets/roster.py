@@ -14,6 +14,7 @@ from armchair.memory.records import Entity, InputError, stable_id
 
 from ..frames.parts import part_at
 from ..text.names import UNSEEN, without_footnotes
+from .estimates import mark_estimates
 from .joining import Named, join
 from .naming import KnownBy, naming_column
 from .reading import TableSource, from_records, read_names, read_sheet
@@ -122,6 +123,8 @@ def load_roster(
     entities: EntitySource | None, data: Sequence[TableSource], context: Sequence[str]
 ) -> Roster | None:
     rosters = [roster_of(read_sheet(source), context) for source in data]
+    for each in rosters:
+        mark_estimates(each.sheet, each.written_names())
     if entities is not None:
         rosters.insert(0, _names_only(entities, context))
     if not rosters:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from armchair.memory.records import InputError
@@ -30,6 +31,8 @@ class Sheet:
     titles: list[str] = field(default_factory=list)  # what stands above the header
     headers: list[list[str]] = field(default_factory=list)  # by column, each row of its header
     aside: set[int] = field(default_factory=set)  # rows that are no entity, and have no values
+    path: Path | None = None
+    estimates: dict[str, set[int]] = field(default_factory=dict)  # by key: rows that a model filled
 
     def find(self, name: str) -> int | None:
         return next((i for i, own in enumerate(self.columns) if key(own) == key(name)), None)
@@ -47,6 +50,13 @@ class Sheet:
         for row in self.aside:
             values[row] = None
         return values
+
+    def declare_estimated(self, name: str) -> None:
+        self.index(name)
+        self.estimates[key(name)] = set(range(len(self.rows)))
+
+    def is_estimate(self, row: int, column: int) -> bool:
+        return bool(self.estimates) and row in self.estimates.get(key(self.columns[column]), ())
 
     def details(self, names: Sequence[str]) -> list[str]:
         """For each row, these columns as "state: Maine; year: 1990"."""

@@ -11,7 +11,7 @@ from typing import Any
 from armchair.memory.records import InputError, Property, Reading
 
 from ..text.names import RAISED, without_footnotes
-from .sheet import Sheet, is_id, text_of
+from .sheet import Sheet, is_id, key, text_of
 
 _MISSING = re.compile(
     r"|n[/.]?[ad]\.?|nan|null|unknown|missing|no data|not (?:available|applicable)|<na>"
@@ -24,7 +24,7 @@ _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _PERCENT = re.compile(r"(?i)%|per ?cent|pct")
 _SAMPLED = 500
 _FEWEST_SHARES = 5
-_YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 MOST_LEVELS = 30
 _LONGEST_LABEL = 120
 _LONGEST_UNSPACED = 15  # characters, as in Chinese
@@ -71,7 +71,7 @@ def infer_property(sheet: Sheet, column: int) -> Property | None:
     fields: dict[str, Any] = {"name": sheet.columns[column], "question": "", "supplied": True}
     if len(distinct) < 2 or not fields["name"] or is_id(fields["name"]):
         return None
-    if set(distinct) <= {*_YES_NO, "0", "1", "0.0", "1.0"}:
+    if set(distinct) <= {*YES_NO, "0", "1", "0.0", "1.0"}:
         return Property.define(kind="binary", **fields)
     if sum(map(is_number, texts)) * 2 > len(texts):
         return Property.define(kind="number", **fields)
@@ -87,10 +87,20 @@ def read_column(
 ) -> list[Reading | None]:
     """None where the cell is empty. A value that does not fit is an error that names its line,
     unless there is a list to take the `odd` rows."""
+    readings = _as_given(sheet, column, prop, odd)
+    for row in sheet.estimates.get(key(sheet.columns[column]), ()):
+        if reading := readings[row]:
+            readings[row] = reading.but(state="estimated")
+    return readings
+
+
+def _as_given(
+    sheet: Sheet, column: int, prop: Property, odd: list[int] | None
+) -> list[Reading | None]:
     if prop.kind in ("number", "ordinal"):
         numbers = _on_scale_of(prop, sheet, column, read_numbers(sheet, column, odd))
         return [None if n is None else Reading(state="given", value=n) for n in numbers]
-    answers = _YES_NO | {"1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
+    answers = YES_NO | {"1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
     allowed = {text: Reading(state="given", value=value) for text, value in answers.items()}
     if prop.kind == "category":
         allowed = {_label(level): Reading(state="given", label=level) for level in prop.levels}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, InputError, Property
 
+from ..sheets.estimates import mark_estimates
 from ..sheets.repeats import ASPECT, is_time
 from ..sheets.roster import roster_of
 from ..sheets.sheet import Sheet, key, text_of
@@ -39,6 +40,8 @@ class Grid:
         roster = roster_of(sheet)
         roster.require_names(ids_will_do=True)
         self.sheet, self.names = sheet, roster.names
+        # Only the cells that looked wrong were corrected, so those are no fair check either.
+        mark_estimates(sheet, self.names, corrected_too=True)
         self.series = list(series_of(sheet, roster.name_column))
         self._index = NameIndex(self.names)
         columns = [(c, key(h)) for c, h in enumerate(sheet.columns) if c != roster.name_column]
@@ -128,6 +131,8 @@ class Column:
         grid, prop = self._grid, self._prop
         if self._problem:
             return Absent(self._problem)
+        if grid.sheet.is_estimate(row, self._series.column):
+            return Absent("its cell is itself a model's estimate")
         text, reading = grid.cell(row, self._series.column), self._readings[row]
         unit = grid.cell(row, grid.unit_column) if grid.unit_column is not None else ""
         unit = unit or self._unit
