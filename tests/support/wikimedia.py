@@ -96,7 +96,7 @@ def script(body):
     question = re.search(r"(?m)^Question: (.*)", prompt)[1]
     if years and re.search("born|birth|death", question):
         return {"value": int(years[2 if "death" in question else 1])}
-    return {"value": None}
+    return {"value": True if years and "died?" in question else None}
 
 
 async def titles_for(bench_with, names, population=LAUREATES):

@@ -166,11 +166,11 @@ def planner(body):
     replies = {
         "scope": {"plural": "Nobel laureates", "singular": "Nobel laureate", "realm": "people"},
         "plans": {"plans": [plan]},
+        "check": {"value": False},
     }
-    is_about_a_text = "\nQuestion: " in body["messages"][-1]["content"]
-    if is_about_a_text or purpose_of(body) == "span":
+    if purpose_of(body) in ("cell", "span"):
         return script(body)
-    return replies.get(purpose_of(body), {"value": None})
+    return replies.get(purpose_of(body), {})
 
 
 def test_a_question_about_nobel_laureates_is_answered_on_a_bad_day(wiki, serve, cli, monkeypatch):

@@ -51,7 +51,7 @@ def plain_text(wikitext: str) -> str:
 
 
 def _infobox_rows(code: Wikicode) -> Iterator[str]:
-    for box in code.ifilter_templates(matches=lambda each: _INFOBOX.search(_name_of(each))):
+    for box in code.ifilter_templates(matches=lambda each: bool(_INFOBOX.search(_name_of(each)))):
         for parameter in box.params:
             label = tidy(_text(parameter.name).replace("_", " "))
             values = [line.removeprefix("- ") for line in _lines(parameter.value)]
