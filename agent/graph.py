@@ -9,16 +9,15 @@ from langgraph.graph import END, START, StateGraph
 
 from armchair.memory.records import (
     ArmchairError,
-    Hypothesis,
     LimitReached,
     Outage,
     Stopped,
-    Unmeasurable,
 )
 from armchair.memory.store import Store
 from armchair.tools.tasks import map_limited
 
 from .commands import taking_commands
+from .faults import recording_faults
 from .nodes.analyse import analyse
 from .nodes.design import design
 from .nodes.follow_up import follow_up
@@ -54,7 +53,7 @@ def build_graph(study: Study) -> StateGraph[State]:
     graph.add_edge(START, "propose")
     graph.add_conditional_edges("propose", lambda s: "design" if s["hypothesis_id"] else END)
     graph.add_conditional_edges("design", lambda s: "simulate" if s["part"] else "score")
-    graph.add_edge("simulate", "analyse")
+    graph.add_conditional_edges("simulate", lambda s: "analyse" if s["part"] else "score")
     # A promising exploration is registered, and goes round again on fresh entities.
     graph.add_conditional_edges("analyse", lambda s: "simulate" if s["part"] else "ground")
     graph.add_edge("ground", "score")
@@ -92,10 +91,10 @@ def _recording_failure(node: Node, store: Store) -> Any:
     """A hypothesis that cannot be tested keeps its reason, and the run goes on."""
 
     async def run(state: State) -> State:
-        try:
+        if not state["hypothesis_id"]:
             return await node(state)
-        except Unmeasurable as reason:
-            store.update(store.get(Hypothesis, state["hypothesis_id"]), failure=str(reason))
-            return {**state, "part": None}
+        with recording_faults(store, state["hypothesis_id"]):
+            return await node(state)
+        return {**state, "part": None}
 
     return run

@@ -40,6 +40,12 @@ class Ledger:
         self._proposed.add(frozenset(hypothesis.variable_ids))
         return hypothesis
 
+    def refuse_a_repeat(self, design: Design) -> None:
+        """Workers plan side by side, so two may have come to the same test."""
+        for earlier in self._store.all(Design, id=self.designed.get(design.pair, [])):
+            if (earlier.subgroup, earlier.curved) == (design.subgroup, design.curved):
+                raise Unmeasurable(f"That has been tried, as {earlier.id}.")
+
     def adopt(self, design: Design) -> None:
         self._store.add(design)
         self.designed[design.pair].append(design.id)

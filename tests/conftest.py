@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
+from armchair.agent import faults
 from armchair.tools.models import endpoints, gateway
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
@@ -36,6 +37,13 @@ def _no_large_model(monkeypatch):
         return load(self)
 
     monkeypatch.setattr(Embedded, "_load", only_the_smallest)
+
+
+@pytest.fixture(autouse=True)
+def _faults_fail(request, monkeypatch):
+    """A run goes on after a fault in one hypothesis, which must not let a test pass."""
+    if "survives_a_fault" not in request.node.name:
+        monkeypatch.setattr(faults, "_OF_THE_RUN", (Exception,))
 
 
 @pytest.fixture(scope="session")

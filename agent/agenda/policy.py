@@ -99,6 +99,8 @@ class Policy:
 
     def _freshness(self, taken: Set[str], opening: Opening) -> float | None:
         """A curve or subgroup may follow a plain null, whose confirmation entities are unseen."""
+        if opening.id in taken:  # another worker is asking whether it goes without saying
+            return None
         store, ledger, shaped = self.store, self.ledger, opening.curved or opening.subgroup
         explored = ledger.explored(opening.population_id)
         cause, outcome = (explored.variable(id) for id in opening.variable_ids)

@@ -63,8 +63,8 @@ async def design_of(
 def plan_of(store: Store, design: Design) -> Plan:
     """With every column spelled out, so that it can be edited and tested by itself."""
     hypothesis = store.get(Hypothesis, design.id)
-    population = store.get(Population, hypothesis.population_id)
-    columns = [_spelled_out(store, prop) for prop in store.each(Property, design.measured_ids)]
+    population, own = store.get(Population, hypothesis.population_id), design.ways[0]
+    columns = [_spelled_out(store, prop) for prop in store.each(Property, own.measured_ids)]
     plan = (hypothesis.plan or Plan()).but(
         claim=hypothesis.claim,
         population=PlannedPopulation(

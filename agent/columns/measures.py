@@ -51,7 +51,8 @@ class Columns:
             measures[:2] if hypothesis.claim == store.get(RunInfo, "run").question else ()
         ):
             store.update(variable_of(store, measure.prop), asked_about=True)
-        return await design_of(self._bench, self.subjects, hypothesis.id, plan, measures)
+        design = await design_of(self._bench, self.subjects, hypothesis.id, plan, measures)
+        return design if asked else design.but(added_ids=design.covariate_ids)
 
     async def allow_for_documents(self, design: Design, ledger: Ledger) -> None:
         if (allowing := await allowing_for_documents(self._bench, design)).pair != design.pair:

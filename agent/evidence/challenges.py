@@ -13,7 +13,6 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.documents.length import is_length
 from armchair.tools.stats.association import Frame
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.stats.missing import gaps_by_side
@@ -98,8 +97,7 @@ class Challenger:
                 )
                 passed = passed and not gaps.could_explain
         # The retest is of the plain pair, which says nothing of a curve or an adjusted effect.
-        controls = [id for id in self.design.covariate_ids if not is_length(sample.props[id])]
-        plain = not (self.design.curved or controls)
+        plain = not (self.design.curved or self.design.ways[0].covariate_ids)
         lead = (
             "Missing cells"
             if passed

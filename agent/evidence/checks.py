@@ -1,7 +1,7 @@
 """The probability sample of entities that is checked, by sources or by a person."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
@@ -21,8 +21,10 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.stats.accuracy import measure_accuracy
 from armchair.tools.stats.association import Frame
-from armchair.tools.stats.debias import FEWEST_CHECKED, debias
+from armchair.tools.stats.debias import FEWEST_CHECKED, Debiased, debias, require_checked
+from armchair.tools.stats.silence import is_one_sided, silence_could_decide
 from armchair.tools.stats.teaching import Value, score
+from armchair.tools.stats.weakest import weakest
 
 from .kinds import chances_of_a_check, debias_share_or_types
 from .samples import Cells, Sample
@@ -141,22 +143,17 @@ class Checking:
         ]
         ids = [plan.frame[row] for row in rows]
         true, borrow = Sample(self.design, self.sample.props, ids, truth), borrows(len(rows), count)
+        require_checked(len(rows))
+        covered = len(plan.frame) / len(self.sample.complete()) * len(rows) / count
+        if covered < _NEARLY_ALL:
+            self._require_both_answers(true, covered)
         sharpened = self._sharpened(ids, truth) if self.design.is_correlation else {}
-        if self.design.is_correlation:
-            corrected = debias(
-                self.sample.frame(plan.frame),
-                true.frame(ids),
-                rows,
-                [chances[row] for row in rows],
-                result.direction,
-                result.levels,
-                borrow=borrow,
-                sharpened=self._frame_with(sharpened) if sharpened else None,
-            )
-        else:
-            corrected = debias_share_or_types(
-                self.sample, plan.frame, true, rows, result, borrow=borrow
-            )
+        ways = [
+            self._debias(way, true, rows, [chances[row] for row in rows], sharpened, borrow=borrow)
+            for way in self.sample.ways()
+        ]
+        place, interval, p = weakest(ways)
+        corrected = replace(ways[place], interval=interval, p=p)
         unheld = set(self.sample.complete()) - set(plan.frame) | set(plan.frame[:count]) - set(ids)
         held = ids if len(rows) < count else plan.frame
         return Grounding(
@@ -190,9 +187,58 @@ class Checking:
         ]
         return reached if reached > max(taken, default=0) else None
 
+    def _debias(
+        self,
+        way: Sample,
+        true: Sample,
+        rows: list[int],
+        chances: list[float],
+        sharpened: dict[str, Value],
+        *,
+        borrow: bool,
+    ) -> Debiased:
+        assert self.plan is not None
+        frame, result, true = self.plan.frame, self._result, replace(true, design=way.design)
+        if not self.design.is_correlation:
+            return debias_share_or_types(way, frame, true, rows, result, borrow=borrow)
+        return debias(
+            way.frame(frame),
+            true.frame(true.entity_ids),
+            rows,
+            chances,
+            result.direction,
+            result.levels,
+            borrow=borrow,
+            sharpened=self._frame_with(way, sharpened) if sharpened else None,
+        )
+
+    def _require_both_answers(self, true: Sample, covered: float) -> None:
+        """A check must be able to disagree. `covered` is the share that the sources speak of."""
+        ids = true.entity_ids
+        for prop in (each for each in self._estimated_columns() if each.id in self.design.side_ids):
+            column = true.column(prop.id, ids)
+            if column.two_valued and is_one_sided(column.values, len(ids) * (1 / covered - 1)):
+                raise Unmeasurable(
+                    f"The sources give one answer for {prop.label} nearly every time that they "
+                    f"give any, and are silent on {1 - covered:.0%}, so they could not disagree. "
+                    "A check needs a source that says no as well as yes."
+                )
+        if self.design.kind == "share":
+            share = float(true.frame(ids).y.numbers(self._result.levels[1]).mean())
+            if silence_could_decide(share, covered, self.design.threshold):
+                raise Unmeasurable(
+                    f"The sources are silent on {1 - covered:.0%}, which is enough to put the "
+                    f"share on either side of {self.design.threshold:.0%}."
+                )
+
     def _estimated_columns(self) -> list[Property]:
         props = (self.sample.props[id] for id in self.design.measured_ids)
-        return [prop for prop in props if prop.question and not prop.is_survey_question]
+        return [
+            prop
+            for prop in props
+            if not prop.is_survey_question
+            and any(cell.origin == "model" for cell in self.sample.cells[prop.id].values())
+        ]
 
     def _sharpened(self, ids: list[str], truth: Cells) -> dict[str, Value]:
         values: dict[str, Value] = {}
@@ -200,19 +246,19 @@ class Checking:
             checked = {id: truth[prop.id][id].answer for id in ids}
             values |= sharpen(self._store, prop, cells, checked)
         try:
-            self._frame_with(values).terms(self._result.levels)
+            self._frame_with(self.sample, values).terms(self._result.levels)
         except Unmeasurable:  # a rare answer has been taught away
             return {}
         return values
 
-    def _frame_with(self, values: dict[str, Value]) -> Frame:
+    def _frame_with(self, way: Sample, values: dict[str, Value]) -> Frame:
         assert self.plan is not None
-        ids, cells = self.plan.frame, self.sample.cells
-        frame = self.sample.frame(ids)
+        ids, cells = self.plan.frame, way.cells
+        frame = way.frame(ids)
         return frame.holding(
             [
                 [values.get(cells[prop][id].id, v) for id, v in zip(ids, own.values, strict=True)]
-                for prop, own in zip(self.design.measured_ids, frame.columns, strict=True)
+                for prop, own in zip(way.design.measured_ids, frame.columns, strict=True)
             ]
         )
 

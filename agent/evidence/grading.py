@@ -1,10 +1,12 @@
 """Grades are derived from the tests. They are stored only so that a long run lists quickly."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from armchair.memory.records import (
     ARTEFACT_CHECKS,
+    Association,
     Cell,
     Challenge,
     Command,
@@ -20,12 +22,13 @@ from armchair.memory.records import (
     Sampling,
     Score,
     Test,
+    Unmeasurable,
 )
 from armchair.memory.store import Store
-from armchair.tools.documents.length import is_length
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 
+from ..faults import as_unmeasurable
 from . import wording
 from .kind_sentences import headline, types_in_full, what_it_means
 from .lessons import teaching_notes
@@ -88,10 +91,16 @@ class Dossier:
         """
         if self.registration is None or self.extended_as:
             return None, None
-        confirmed = self.deciding[-1:] and self.deciding[-1].part == "confirmation"
-        both = self.p if confirmed else 1.0, max((g.p for g in self.corrections), default=1.0)
-        estimated, checked = (min(p / self.registration.error_share, 1.0) for p in both)
-        return estimated, checked
+        tests = [test.result for test in self.tests if test.part == "confirmation"]
+        return self._counted(tests[:1] + tests[-1:]), self._counted(self.corrections)
+
+    def _counted(self, results: Sequence[Association | Grounding]) -> float:
+        """A one-sided p can be under 5% while the 95% interval still holds no effect."""
+        assert self.design is not None and self.registration is not None
+        baseline, direction = self.design.baseline, self.registration.direction
+        margins = [(end - baseline) * direction for each in results for end in each.interval]
+        p = min(max((each.p for each in results), default=1) / self.registration.error_share, 1.0)
+        return 1.0 if p <= FALSE_DISCOVERY_RATE and min(margins) <= 0 else p
 
     @property
     def p(self) -> float:
@@ -110,7 +119,8 @@ class Dossier:
     @property
     def awaits_checks(self) -> bool:
         """The check of missing cells is the last to be run."""
-        return self.hypothesis.state != "done" and all(c.kind != "missing" for c in self.challenges)
+        cut_short = self.hypothesis.state != "done" or bool(self.hypothesis.failure)
+        return cut_short and all(c.kind != "missing" for c in self.challenges)
 
 
 def publish(store: Store, *ids: str) -> list[Finding]:
@@ -172,20 +182,24 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
         prior=hypothesis.prior,
         population=population.name,
         simulated=population.simulated,
-        read=any(map(is_length, props)),
+        read=any(_was_read(store, prop, dossier.deciding) for prop in props),
         estimates=[prop.label for prop in props if _holds_estimates(store, prop, dossier.deciding)],
     )
     if design:
         exposure, outcome = store.each(Property, [design.exposure_id, design.outcome_id])
         finding = finding.but(
             kind=kind_of(design, exposure),
-            baseline=design.threshold if design.kind == "share" else 0.0,
+            baseline=design.baseline,
             exposure=exposure,
             outcome=outcome,
             traits=props[: len(design.trait_ids)],
         )
     if design and dossier.tests:
-        finding = _tested(store, finding, dossier, design, population, props)
+        try:
+            with as_unmeasurable():  # or it would stop every later command on this run
+                finding = _tested(store, finding, dossier, design, population, props)
+        except Unmeasurable as reason:
+            finding = finding.but(summary=str(reason))
     finding = ranked(
         finding,
         dossier.challenges,
@@ -205,12 +219,18 @@ def _holds_estimates(store: Store, prop: Property, tests: list[Test]) -> bool:
     return not {id for (id,) in made}.isdisjoint(id for test in tests for id in test.cell_ids)
 
 
+def _was_read(store: Store, prop: Property, tests: list[Test]) -> bool:
+    made = store.fields(Cell, "id", "address", property_id=prop.id, origin="model")
+    read = {id for id, address in made if address}
+    return not read.isdisjoint(id for test in tests for id in test.cell_ids)
+
+
 def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
     """With the reason, for an artefact."""
     last = dossier.deciding[-1]
     if last.part == "exploration":
         return "lead" if dossier.p < PROMISING else "not_found", ""
-    if finding.in_estimates and dossier.awaits_checks:
+    if (finding.in_estimates or finding.in_sources) and dossier.awaits_checks:
         return "lead", ""
     failed = [c for c in dossier.challenges if c.kind in ARTEFACT_CHECKS and c.passed is False]
     if finding.in_sources:
@@ -252,7 +272,8 @@ def _tested(
     first, last, grounding = dossier.deciding[0], dossier.deciding[-1], dossier.grounding
     grade, reason = _grade(finding, dossier)
     result = last.result
-    best = grounding or result
+    # A correction that decides nothing is in the summary, and its interval is not the grade's.
+    best = grounding if grounding and grade in ("checked", "artefact", "not_found") else result
     low, high = wording.as_claimed(finding, best.interval, result.direction)
     finding = finding.but(
         grade=grade,
@@ -282,7 +303,8 @@ def _tested(
     if grade == "lead" and dossier.registration is None and not finding.summary:
         sentences.append("No unused entities are left to confirm it on.")
     if finding.summary:
-        sentences.append(f"It could not be confirmed. {finding.summary}")
+        unconfirmed = "It could not be confirmed. " * (last.part == "exploration")
+        sentences.append(f"{unconfirmed}{finding.summary}")
     claim = finding.claim
     plain = finding.kind == "association" and design.direction and len(props) == 2
     if finding.origin == "asked" or not plain:
@@ -291,6 +313,8 @@ def _tested(
         finding = finding.but(asked=finding.claim * (finding.origin == "asked"))
     finding = finding.but(claim=attributed(claim, finding))
     notes = notes_on(store, dossier.challenges, result)
+    if result.ways:
+        notes.append(wording.ways_sentence(result, store.each(Property, design.added_ids)))
     notes += what_it_means(finding.kind, population, props) if grade != "not_found" else []
     if dossier.registration:
         sentences += stage_sentences(store, finding, dossier.registration, dossier.extended_as)

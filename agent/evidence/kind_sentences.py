@@ -15,7 +15,7 @@ from armchair.memory.records import (
 )
 from armchair.memory.store import Store
 
-from .sentences import as_tested, consequence, listed, predicate, side_of, who_or_that
+from .sentences import allowing_for, as_tested, consequence, listed, predicate, side_of, who_or_that
 from .wording import amount, percent, unit_of, with_unit
 
 _FRACTIONS = {
@@ -44,8 +44,7 @@ def headline(store: Store, design: Design, kind: FindingKind, result: Associatio
         side = side_of(store, outcome, result.levels[1])
         change = consequence(side, result.direction * side.pole)
         claim = f"Over time (by {year.label}), {_subject(store, design)} {change}"
-    controls = [prop.label for prop in store.each(Property, design.covariate_ids)]
-    return f"{claim}, allowing for {listed(controls)}" if controls else claim
+    return claim + allowing_for(store, design)
 
 
 def share_claim(store: Store, design: Design, direction: int, level: str | None) -> str:

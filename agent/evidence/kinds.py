@@ -1,14 +1,17 @@
 """Each kind of finding's own statistics, behind the steps that all kinds share."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
-from armchair.memory.records import Association, Registration
-from armchair.tools.stats.association import Column, explore
+from armchair.memory.records import Association, EntityType, Registration
+from armchair.tools.stats.association import Column, Levels, explore
 from armchair.tools.stats.debias import Debiased, check_weights, debias
 from armchair.tools.stats.entity_types import explore_types, links, recurrence
 from armchair.tools.stats.shares import debias_share, explore_share, share
+from armchair.tools.stats.weakest import weakest
 
 from .samples import Sample
 
@@ -18,8 +21,8 @@ def explore_sample(sample: Sample) -> Association:
     if design.kind == "share":
         return explore_share(sample.frame().y, design.threshold, design.direction, design.level)
     if design.kind == "types":
-        return explore_types(*_columns(sample, sample.complete()))
-    return explore(sample.frame(), design.direction, sample.associate)
+        return explore_types(_columns(sample, sample.complete())[0], partial(_recurrence, sample))
+    return explore(sample.frame(), design.direction, partial(_correlation, sample))
 
 
 def retest(sample: Sample, fixed: Association | Registration) -> Association:
@@ -28,8 +31,24 @@ def retest(sample: Sample, fixed: Association | Registration) -> Association:
     if design.kind == "share":
         return share(sample.frame().y, design.threshold, fixed.direction, fixed.levels[1])
     if design.kind == "types":
-        return recurrence(fixed.types, *_columns(sample, sample.complete()))
-    return sample.associate(sample.frame(), fixed.direction, fixed.levels)
+        return _recurrence(sample, fixed.types)
+    return _correlation(sample, fixed.direction, fixed.levels)
+
+
+def _correlation(sample: Sample, direction: Literal[-1, 1], levels: Levels) -> Association:
+    return _in_every_way([way.associate(direction, levels) for way in sample.ways()])
+
+
+def _recurrence(sample: Sample, types: Sequence[EntityType]) -> Association:
+    ids = sample.complete()
+    return _in_every_way([recurrence(types, *_columns(way, ids)) for way in sample.ways()])
+
+
+def _in_every_way(results: list[Association]) -> Association:
+    if len(results) == 1:
+        return results[0]
+    place, interval, p = weakest(results)
+    return results[place].but(interval=interval, p=p, ways=[each.effect for each in results])
 
 
 def chances_of_a_check(sample: Sample, ids: Sequence[str], result: Association) -> list[float]:

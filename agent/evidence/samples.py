@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
@@ -115,6 +115,12 @@ class Sample:
     def cell_ids(self) -> list[str]:
         return [cell.id for column in self.cells.values() for cell in column.values()]
 
+    def ways(self) -> list["Sample"]:
+        """Each test that must hold, on the same rows."""
+        if not self.design.added_ids:
+            return [self]
+        return [replace(self, design=way, entity_ids=self.complete()) for way in self.design.ways]
+
     def known(self, property_id: str) -> dict[str, float | str]:
         return _measurements(self.cells[property_id])
 
@@ -129,8 +135,8 @@ class Sample:
         x, y, *covariates = (self.column(prop, ids) for prop in columns)
         return Frame(x, y, covariates, self.design.curved)
 
-    def associate(self, frame: Frame, direction: Literal[-1, 1], levels: Levels) -> Association:
-        """Of `frame()`, which the caller has already made."""
+    def associate(self, direction: Literal[-1, 1], levels: Levels) -> Association:
+        frame = self.frame()
         if wordings := self.wordings():
             return across_wordings(frame, wordings, direction, levels)
         ids = self.complete()

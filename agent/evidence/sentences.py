@@ -59,12 +59,22 @@ def question_of(population: Population, *sides: Variable) -> str:
 
 def as_tested(store: Store, design: Design, direction: int, levels: Levels) -> str:
     """From the design alone: its population, subgroup, columns, direction and controls."""
-    exposure, outcome, *covariates = store.each(Property, design.measured_ids)
+    exposure, outcome = store.each(Property, design.side_ids)
     sides = [side_of(store, *each) for each in zip((exposure, outcome), levels, strict=True)]
     sign = direction * sides[1].pole * (1 if design.curved else sides[0].pole)
     population = store.get(Population, exposure.population_id)
     claim = claim_of(population, sides[0], sides[1], sign, design.subgroup, design.curved)
-    return f"{claim}, allowing for {listed([p.label for p in covariates])}" if covariates else claim
+    return claim + allowing_for(store, design)
+
+
+def allowing_for(store: Store, design: Design) -> str:
+    """The end of a claim, which names its controls."""
+    own, added = (
+        listed([prop.label for prop in store.each(Property, ids)])
+        for ids in (design.ways[0].covariate_ids, design.added_ids)
+    )
+    either_way = f", with or without allowing for {added}" * bool(added)
+    return f", allowing for {own}" * bool(own) + either_way
 
 
 def attributed(claim: str, finding: Finding) -> str:

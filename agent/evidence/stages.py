@@ -32,12 +32,13 @@ def fresh_wanted(before: Registration) -> int:
 
 def same_tests(store: Store, design: Design, earlier: Iterable[str]) -> list[Registration]:
     """The latest stage of each of those that registered what this design claims."""
-    own = design.but(id="", direction=0, kind="association")
+    same = {"id": "", "direction": 0, "kind": "association", "added_ids": []}
+    own = design.but(**same)
     return [
         registration
         for registration in store.all(Registration, id=list(earlier))
         if design.direction in (0, registration.direction)
-        and store.get(Design, registration.id).but(id="", direction=0, kind="association") == own
+        and store.get(Design, registration.id).but(**same) == own
         and not store.count(Registration, extends=registration.id)
     ]
 

@@ -13,7 +13,8 @@ from armchair.memory.records import (
     Part,
     Property,
 )
-from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
+
+from .sentences import listed
 
 SMALL_EFFECT = 0.2
 MODERATE_EFFECT = 0.3
@@ -63,6 +64,8 @@ def outcome_sentence(finding: Finding, result: Association, part: Part) -> str:
         verdict = f"Held in {sample}"
     elif grade == "estimated":
         verdict = f"The model's estimates show it for {sample}"
+    elif grade in ("checked", "artefact") and low <= 0:
+        verdict = f"Unclear in the estimates alone for {sample}"
     elif grade in ("checked", "artefact"):
         verdict = seen
     elif grade == "lead" and part == "confirmation":
@@ -71,7 +74,7 @@ def outcome_sentence(finding: Finding, result: Association, part: Part) -> str:
         verdict = f"Seen in {sample}, and not yet confirmed"
     elif high < 0:
         verdict = f"Not supported: in {sample} it points the other way"
-    elif part == "confirmation" and result.p < FALSE_DISCOVERY_RATE:
+    elif part == "confirmation" and low > 0:
         verdict = f"Not shown: in {sample} it could be chance, given how many tests the run makes"
     elif rules_out(low, high):
         small = (
@@ -85,6 +88,14 @@ def outcome_sentence(finding: Finding, result: Association, part: Part) -> str:
     else:
         verdict = f"Not shown: {sample} are too few to tell"
     return f"{verdict} ({statistic(result, finding.kind)})."
+
+
+def ways_sentence(result: Association, added: Sequence[Property]) -> str:
+    plain, adjusted = result.ways
+    return (
+        f"Plainly, r = {plain:.2f}; allowing for {listed([prop.label for prop in added])}, "
+        f"r = {adjusted:.2f}. It must hold both ways, so the weaker is given."
+    )
 
 
 def wordings_sentence(result: Association, question: Property) -> str:

@@ -9,6 +9,7 @@ from ..agenda.agenda import Agenda
 from ..evidence.challenges import Challenger
 from ..evidence.grading import publish
 from ..evidence.testing import latest_test
+from ..faults import recording_faults
 from ..search.closer_look import CloserLook
 from ..search.follow_ups import is_dropped, openings_from
 from ..state import IDLE, State
@@ -19,8 +20,12 @@ async def follow_up(state: State, store: Store, agenda: Agenda, look: CloserLook
     if agenda.open_ended:
         for each in agenda.to_follow(id):
             if not is_dropped(store, each.id):
-                await _follow(store, look, each)
-        await look.with_new_columns(store.get(Hypothesis, id).population_id, agenda.taken)
+                with recording_faults(store, each.id):
+                    await _follow(store, look, each)
+        with recording_faults(store, id):
+            await look.with_new_columns(store.get(Hypothesis, id).population_id, agenda.taken)
+    if store.get(Hypothesis, id).failure:
+        publish(store, id)
     agenda.finish(id)
     return IDLE
 

@@ -3,6 +3,7 @@
 from armchair.memory.records import Opening, Unmeasurable
 
 from ..agenda.agenda import Agenda
+from ..faults import as_unmeasurable
 from ..search.pursuit import Pursuit
 from ..state import IDLE, State
 from ..workbench import Workbench
@@ -23,7 +24,8 @@ async def propose(state: State, bench: Workbench, agenda: Agenda, pursuit: Pursu
 async def _take(opening: Opening, agenda: Agenda, pursuit: Pursuit) -> None:
     with agenda.planning(opening):
         try:
-            response, worked = await pursuit.pursue(opening), True
+            with as_unmeasurable():
+                response, worked = await pursuit.pursue(opening), True
         except Unmeasurable as reason:
             response, worked = str(reason), False
     agenda.settle(opening, response, worked=worked)

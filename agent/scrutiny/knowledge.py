@@ -39,9 +39,7 @@ async def check_knowledge(bench: Workbench, challenger: Challenger, prop: Proper
             return
         store.add(opposite)
         r = await agreement_of(bench, prop, opposite, entities)
-        if r is None or (r >= LEAST_AGREEMENT and prop.kind != "binary"):
-            return  # a wish to say yes cannot explain that, so it was no opposite
-        least, agreement = LEAST_AGREEMENT, -r
+        least, agreement = LEAST_AGREEMENT, None if r is None else -r
         what = f'Asked "{prop.label}" the opposite way, the model agrees with itself'
     if agreement is not None:
         passed = agreement >= least

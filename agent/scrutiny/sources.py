@@ -5,6 +5,8 @@ from collections import Counter
 from armchair.memory.records import (
     Cell,
     Challenge,
+    CheckPlan,
+    Design,
     Entity,
     Finding,
     Grounding,
@@ -15,6 +17,8 @@ from armchair.memory.records import (
     Unmeasurable,
     stable_id,
 )
+from armchair.memory.store import Store
+from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.sheets.sheet import some
 from armchair.tools.sources.base import Absent, Evidence
 from armchair.tools.stats.debias import FEWEST_CHECKED
@@ -25,10 +29,16 @@ from ..evidence.checks import Checking
 from ..evidence.grading import NEAR_MISS, publish
 from ..evidence.taught import products_id, state_products
 from ..evidence.testing import latest_test
+from ..faults import recording_faults
 from ..teaching import TeachingEstimator
 from ..workbench import Workbench
 from .knowledge import doubt_from_checks
 
+_ECHO = "only the text that it was read from states it"
+_OTHER_CHECKS = (
+    "The same reader on the same text cannot disagree with itself. To check it, give --check a "
+    "table of true values, other documents or wikidata, or check cells yourself in `armchair view`."
+)
 _TRIAL = 15  # if the sources hold none of a column's first cells, the rest are not paid for
 
 
@@ -36,7 +46,8 @@ async def catch_up_on_checks(bench: Workbench) -> None:
     """For sources that were added, or were down, since a finding was made."""
     for id, p in bench.store.fields(Finding, "id", "p") if bench.sources else ():
         if p is not None:
-            await check_against_sources(bench, id)
+            with recording_faults(bench.store, id):
+                await check_against_sources(bench, id)
             publish(bench.store, id)
 
 
@@ -53,12 +64,23 @@ async def check_against_sources(bench: Workbench, id: str, below: float = NEAR_M
     try:
         await _check(bench, Checking(store, id))
     except (SourceUnavailable, Unmeasurable) as reason:
-        problem = f"Not checked. {reason}"
+        problem = f"Not checked. {_only_echoes(bench.store, id) or reason}"
         bench.reporter.note(f"  {id}: {problem}")
     for grounding in store.top(Grounding, "seq", 1, hypothesis_id=id):
         store.add(*filter(None, [doubt_from_checks(Challenger(store, id), grounding)]))
     if problem or store.count(Challenge, hypothesis_id=id, kind="sources"):
         store.add(Challenger(store, id).record("sources", None, problem))
+
+
+def _only_echoes(store: Store, id: str) -> str:
+    """What to say if the sources held little but the sentences that the cells were read from."""
+    if (plan := store.find(CheckPlan, id)) is None:
+        return ""
+    drawn, columns = plan.frame[: plan.looks[-1]], store.get(Design, id).measured_ids
+    notes = store.fields(Lookup, "note", entity_id=drawn, property_id=columns)
+    stated = notes.count((_ECHO,))
+    said = f"For {stated} of {len(notes)} sampled cells, a sentence states the value."
+    return f"{said} {_OTHER_CHECKS}" if stated else ""
 
 
 async def _check(bench: Workbench, checking: Checking) -> None:
@@ -88,7 +110,8 @@ async def _check(bench: Workbench, checking: Checking) -> None:
         missed = bench.store.fields(
             Lookup, "entity_id", "note", property_id=prop.id, source=source, found=False
         )
-        reasons = {entities[e].name: f"{prop.label} ({why})" for e, why in missed if e in entities}
+        missed = [(e, why) for e, why in missed if e in entities and why != _ECHO]
+        reasons = {entities[e].name: f"{prop.label} ({why})" for e, why in missed}
         if reasons:
             bench.reporter.note(f"  {checking.design.id}: {_gaps(reasons)}")
     await _keep_states(bench, checking, entities)
@@ -140,7 +163,8 @@ async def _look_up_column(
     with bench.reporter.task(f"Checking {prop.label}", len(entities)) as advance:
         trial = max(_TRIAL - len(tried()), 0)
         for batch in (entities[:trial], entities[trial:]):
-            if len(results := tried()) >= _TRIAL and not any(found for found, _ in results):
+            results = tried()
+            if len(results) >= _TRIAL and not any(found or why == _ECHO for found, why in results):
                 why = Counter(note for _, note in results).most_common(1)[0][0]
                 raise Unmeasurable(
                     f"The sources gave none of {len(results)} cells of {prop.label}: {why}."
@@ -150,6 +174,15 @@ async def _look_up_column(
             finally:
                 bench.store.add(*unsaved)
                 unsaved.clear()
+
+
+async def _is_an_echo(bench: Workbench, entity: Entity, evidence: Evidence) -> bool:
+    """The model read it, and from the text that its estimate came from."""
+    return (
+        isinstance(bench.estimator, ReadingEstimator)
+        and evidence.call_id is not None
+        and await bench.estimator.has_seen(entity, evidence.quote, evidence.address)
+    )
 
 
 async def _look_up(
@@ -165,7 +198,10 @@ async def _look_up(
         except SourceUnavailable as error:
             down = error
             continue
-        if isinstance(result, Evidence):
+        if isinstance(result, Evidence) and await _is_an_echo(bench, entity, result):
+            quote = {"quote": result.quote, "address": result.address, "credit": result.credit}
+            lookup = lookup if lookup.note == _ECHO else lookup.but(note=_ECHO, **quote)
+        elif isinstance(result, Evidence):
             cell = Cell(
                 id=id,
                 entity_id=entity.id,
@@ -179,9 +215,10 @@ async def _look_up(
                 **{"label" if prop.kind == "category" else "value": result.answer},
             )
             return [cell, lookup.but(found=True)]
-        lookup = lookup.but(note=result.reason)
-        if page := result.nearest:
-            lookup = lookup.but(quote=page.text, address=page.address, credit=page.credit)
+        elif lookup.note != _ECHO:
+            lookup = lookup.but(note=result.reason)
+            if page := result.nearest:
+                lookup = lookup.but(quote=page.text, address=page.address, credit=page.credit)
     if down:
         raise down
     return [lookup]

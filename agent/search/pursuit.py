@@ -143,6 +143,8 @@ class Pursuit:
             subgroup=opening.subgroup,
             curved=opening.curved,
         )
+        if opening.move == "mined":
+            self.ledger.refuse_a_repeat(design)
         with self.bench.store.transaction():
             id = self._queue(opening, claim, variable_ids=opening.variable_ids, sign=opening.sign)
             self.ledger.adopt(design.but(id=id))

@@ -25,6 +25,8 @@ def terms(
     """The columns from the `first` on, as numbers, with whether each is ranked."""
     found = []
     for place, kind in list(enumerate(test["kinds"]))[first:]:
+        if place in test.get("without", ()):
+            continue
         own = values(rows, place, kind, cells)
         if kind != "category":
             found.append((own, kind != "binary"))
@@ -209,8 +211,11 @@ def readings_tried(test: dict[str, Any], cells: pd.DataFrame) -> int:
 
 
 def reproduce(test: dict[str, Any], cells: pd.DataFrame) -> tuple[float, float]:
-    """The effect, and its one-sided p."""
-    effect, p = {"share": share, "types": types}.get(test["kind"], correlation)(test, cells)
+    """The effect, and its one-sided p: the weaker, with and without an added covariate."""
+    method = {"share": share, "types": types}.get(test["kind"], correlation)
+    ways = [test | {"without": test["added"]}, test] if test["added"] else [test]
+    effects, p_values = zip(*(method(way, cells) for way in ways), strict=True)
+    effect, p = min(effects, key=abs), max(p_values)
     tries = readings_tried(test, cells) if test["searched"] else test["looks"]
     return effect, min(p * tries, 1)
 

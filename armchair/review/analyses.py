@@ -13,6 +13,7 @@ class Analysis(Record):
     kind: FindingKind
     kinds: list[str]  # of its columns: those that it is about, then the covariates
     sides: int  # how many it is about
+    added: list[int] = []  # the places of covariates that it must hold without, too
     levels: tuple[str | None, str | None]
     curved: bool
     direction: int
@@ -66,6 +67,7 @@ def _of(store: Store, finding_id: str) -> list[Analysis]:
                 stage=test.part,
                 kind=design.kind,
                 sides=len(design.side_ids),
+                added=[design.measured_ids.index(id) for id in design.added_ids],
                 threshold=design.threshold,
                 any_level=design.level is None,
                 worth=sum(cell.origin != "model" for cell in outcomes) if taught else None,

@@ -1,6 +1,6 @@
 """Hypotheses and the tests made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 from .base import Record
@@ -107,6 +107,7 @@ class Design(Record):
     threshold: float = 0.5  # which a share is said to be above or below
     level: str | None = None  # of a category, whose share it is; None leaves it to exploration
     trait_ids: list[str] = []  # the columns in which types are looked for
+    added_ids: list[str] = []  # covariates that no person chose, so it must hold without them too
 
     @classmethod
     def of_share(cls, id: str, column_id: str, direction: Sign, **more: Any) -> Self:
@@ -122,8 +123,36 @@ class Design(Record):
     @property
     def identity(self) -> dict[str, Any]:
         """Hashed to tell one command from another. A plain pair's is as it was in format 3."""
-        later = {"kind", "threshold", "level", "trait_ids"}
-        return self.model_dump(exclude=later if self.kind == "association" else None)
+        later = ["kind", "threshold", "level", "trait_ids"]
+        return self.model_dump(exclude={"added_ids", *(later * (self.kind == "association"))})
+
+    @property
+    def ways(self) -> list[Self]:
+        """The tests that must all hold: without the covariates that were added, and with them."""
+        own = [id for id in self.covariate_ids if id not in self.added_ids]
+        return [self.but(covariate_ids=own, added_ids=[]), self] if self.added_ids else [self]
+
+    def on_columns(self, new: Mapping[str, str]) -> Self:
+        """The same test, with some of its columns replaced."""
+
+        def each(ids: list[str]) -> list[str]:
+            return [new.get(id, id) for id in ids]
+
+        exposure, outcome = each([self.exposure_id, self.outcome_id])
+        group = self.subgroup
+        return self.but(
+            exposure_id=exposure,
+            outcome_id=outcome,
+            trait_ids=each(self.trait_ids),
+            covariate_ids=each(self.covariate_ids),
+            added_ids=each(self.added_ids),
+            subgroup=group and group.but(property_id=each([group.property_id])[0]),
+        )
+
+    @property
+    def baseline(self) -> float:
+        """The effect that it is tested against."""
+        return self.threshold if self.kind == "share" else 0.0
 
     @property
     def is_correlation(self) -> bool:
@@ -175,6 +204,7 @@ class Association(Record):
     levels: tuple[str | None, str | None] = (None, None)  # a category's level against the rest
     wordings: list[float] = []  # among simulated people: the effect in each wording
     types: list[EntityType] = []
+    ways: list[float] = []  # the effect without the added covariates, and with them
 
 
 class Registration(Record):

@@ -18,7 +18,7 @@ from support.studies import Study
 def confirmed(store, id, p):
     x, y = (records.Property.define("p", name=id + n, kind="number", question="?") for n in "xy")
     result = records.Association(
-        method="m", n=60, effect=0.3, interval=(0, 0.5), direction=1, p=p or 0, contrast=None
+        method="m", n=60, effect=0.3, interval=(0.02, 0.5), direction=1, p=p or 0, contrast=None
     )
     part = "exploration" if p is None else "confirmation"
     store.add(

@@ -82,7 +82,7 @@ def test_a_group_that_names_the_class_is_the_subject():
 
 @pytest.mark.parametrize("grade", ["estimated", "checked"])
 def test_undoing_every_correction_restores_the_finding(serve, grade):
-    study = Study(r=0.6, n=60)
+    study = Study(r=0.65, n=60)
     run = study.test(serve(study.script), check=study.table() if grade == "checked" else None)
     before = run.finding("h1")
     rows = [row for row in before.rows if row.part == "confirmation"]

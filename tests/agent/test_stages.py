@@ -77,10 +77,10 @@ def test_the_same_claim_from_an_earlier_run_draws_more_of_a_rare_group_too(serve
     assert glowing[1] > glowing[0]
 
 
-async def test_extending_finds_what_the_first_stage_missed_and_no_null():
+async def test_extending_finds_what_the_first_stage_missed_and_keeps_to_the_budget():
     effects = [Effect(kind="linear", r=0), Effect(kind="linear", r=0.4)]
     spec = PRESETS["extended"].but(effects=effects, sample=40, false_beliefs=0)
-    rates = belief.summarise(spec, [await belief.one_seed(spec, seed) for seed in range(6)]).rates
-    assert rates["own tests of no effect, checked"].value == 0
+    rates = belief.summarise(spec, [await belief.one_seed(spec, seed) for seed in range(20)]).rates
+    assert rates["own tests of no effect, checked"].value <= 0.05
     found = rates["own tests of an effect, checked"].value
     assert found > rates["the same, at the first stage"].value

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from armchair.memory.records import (
     Cell,
     Entity,
@@ -25,6 +27,7 @@ from .passages import brief
 from .reader import Read, Reader
 
 _CELLS_PER_WRITE = 200
+_SAME_WORDS = 90  # of 100, which allows for another format's spacing and markup
 _OPEN_AT_ONCE = 12  # documents: more would push each other out of the model's memory
 
 
@@ -98,6 +101,14 @@ class ReadingEstimator(Estimator):
             document = await self.reader.document(entity)
         characters = self.reader.extent.characters
         return brief(document.text(document.opening(characters))) if document else ""
+
+    async def has_seen(self, entity: Entity, quote: str, address: str) -> bool:
+        """Whether these words are from its document, or from a copy of that."""
+        document = await self.reader.document(entity)
+        return document is not None and (
+            address == document.page.address
+            or bool(fuzz.partial_ratio(quote, document.page.text, score_cutoff=_SAME_WORDS))
+        )
 
     def unanswered(self, prop: Property, entities: Sequence[Entity]) -> int:
         return len(entities) - len(self.known(prop, entities)) if prop.question else 0

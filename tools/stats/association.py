@@ -9,7 +9,7 @@ out of both sides by least squares. Rows are assumed independent.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Literal
 
@@ -109,7 +109,9 @@ class Frame:
 
 
 def explore(
-    frame: Frame, direction: int, test: Callable[..., Association] | None = None
+    frame: Frame,
+    direction: int,
+    test: Callable[[Literal[-1, 1], Levels], Association] | None = None,
 ) -> Association:
     """The strongest reading of the pair, with p multiplied by the number of readings tried."""
     require_rows(frame.x)
@@ -121,7 +123,7 @@ def explore(
     best = max(pairs, key=lambda levels: abs(correlation(levels)))
     free = direction == 0 or best != (None, None)
     sign = correlation(best) if free else direction
-    result = (test or associate)(frame, 1 if sign >= 0 else -1, best)
+    result = (test or partial(associate, frame))(1 if sign >= 0 else -1, best)
     return result.but(p=min(result.p * len(pairs) * (2 if free else 1), 1.0))
 
 

@@ -5,7 +5,7 @@ the null here is that in some type, some trait is unrelated to having the other 
 is tested, and the weakest stands for the finding. It does not show a gap between the types.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median_low
 
 import numpy as np
@@ -53,14 +53,17 @@ def find_types(traits: Sequence[Trait], has: np.ndarray) -> list[tuple[list[Trai
     return found
 
 
-def explore_types(columns: Columns, covariates: Sequence[Column] = ()) -> Association:
+def explore_types(
+    columns: Columns, test: Callable[[list[EntityType]], Association] | None = None
+) -> Association:
     """p is multiplied by the number of traits, each of which could have been the weakest link."""
     require_rows(next(iter(columns.values())))
     traits = [trait for id, column in columns.items() for trait in traits_of(id, column)]
     found = find_types(traits, having(traits, columns))
     if not found:
         raise Unmeasurable("No three of these traits are shared by enough entities.")
-    result = recurrence([EntityType(traits=own) for own, _ in found], columns, covariates)
+    types = [EntityType(traits=own) for own, _ in found]
+    result = test(types) if test else recurrence(types, columns)
     return result.but(p=min(result.p * len(traits), 1.0))
 
 

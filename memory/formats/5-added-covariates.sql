@@ -1,0 +1,1 @@
+ALTER TABLE designs ADD COLUMN added_ids TEXT[] DEFAULT [];
