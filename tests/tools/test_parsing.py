@@ -19,6 +19,8 @@ AGE = prop("number", unit="years", min=0, max=120)
 PEOPLE = prop("number", unit="people")
 MILLIONS = prop("number", unit="millions of people")
 SHARE = prop("number", unit="% of population", min=0, max=100)
+WEIGHT = prop("number", unit="kg")
+DOLLARS = prop("number", unit="USD billions")
 FLAG = prop("binary")
 RATING = prop("ordinal", min=1, max=5)
 COLOUR = prop("category", levels=["Red", "none"])
@@ -38,7 +40,20 @@ COLOUR = prop("category", levels=["Red", "none"])
         (PEOPLE, '{"value": 1.5e3}', 1500),
         (MILLIONS, '{"value": "1.2 million"}', 1.2),
         (MILLIONS, '{"value": "1.4 billion"}', 1400),
+        (MILLIONS, '{"value": 1.2, "unit": "millions of people"}', 1.2),
+        (AGE, '{"value": 6, "unit": "months"}', 0.5),
+        (AGE, '{"value": "42 years old", "unit": "years"}', 42),
+        (WEIGHT, '{"value": "5 lb"}', 2.26796185),
+        (WEIGHT, '{"value": "2 Tons"}', 2000),
+        (DOLLARS, '{"value": "$2.5 trillion"}', 2500),
+        (DOLLARS, '{"value": "$2,000,000,000"}', 2),
+        (DOLLARS, '{"value": "3 billion US dollars"}', 3),
+        (prop("number", unit="degrees Celsius"), "212 °F", 100),
+        (prop("number", unit="MW"), "500 kW", 0.5),
+        (prop("number").but(question="How tall is it, in metres?"), "150 cm", 1.5),
+        (prop("number").but(name="population_millions"), "1.4 billion", 1400),
         (SHARE, '{"value": "45%"}', 45),
+        (SHARE, '{"value": "45 percent"}', 45),
         (FLAG, '{"value": false}', 0),
         (FLAG, "Yes.", 1),
         (RATING, '{"value": "4"}', 4),
@@ -63,7 +78,13 @@ def test_a_clear_reply_gives_its_value(column, reply, answer):
         (AGE, '{"value": 4', "invalid"),
         (AGE, '{"value": "over 50"}', "invalid"),
         (AGE, '{"value": "6 kg"}', "invalid"),
-        (AGE, '{"value": 6, "unit": "months"}', "invalid"),
+        (AGE, '{"value": 6, "unit": "kg"}', "invalid"),
+        (AGE, '{"value": "25 years or 30"}', "invalid"),
+        (WEIGHT, '{"value": "5 lb 3 oz"}', "invalid"),
+        (WEIGHT, '{"value": "5 stone"}', "invalid"),
+        (DOLLARS, '{"value": "€5 billion"}', "invalid"),
+        (DOLLARS, '{"value": "5 to 6 dollars"}', "invalid"),
+        (DOLLARS, '{"value": "$5 lb"}', "invalid"),
         (AGE, '{"value": true}', "invalid"),
         (AGE, '{"value": [1, 2]}', "invalid"),
         (AGE, '{"value": 1} or {"value": 2}', "invalid"),

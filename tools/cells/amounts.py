@@ -10,8 +10,9 @@ from itertools import accumulate
 from armchair.memory.records import Call, Property, Reading
 
 from ..models.grammar import one_of
-from ..text.units import asks_for_a_year, converted, scale_in, unit_of
-from .parsing import INVALID, parse_reply, parse_value
+from ..text.asked import scale_asked
+from ..text.units import CURRENCIES, SCALES, asks_for_a_year, scale_in
+from .parsing import INVALID, in_columns_unit, parse_reply, parse_value
 from .uncertainty import with_probabilities
 
 DIGITS = r"""
@@ -20,23 +21,19 @@ digits ::= ([0-9]{1,15} | [1-9] [0-9]{0,2} ("," [0-9]{3}){1,4}) ("." "0"{0,8} [0
 STOPS = ["\n", ". ", " (", " per"]
 
 _SHORT_TIMES = ("days", "weeks", "months")
+# The words that the grammar offers, by what they measure.
 _FAMILIES = (
     (*_SHORT_TIMES, "years"),
     ("mg", "g", "grams", "kg", "kilograms", "tonnes", "tons", "ounces", "pounds", "lbs"),
     ("mm", "cm", "m", "metres", "meters", "km", "kilometres", "inches", "feet", "miles"),
 )
-_SCALES = ("thousand", "million", "billion", "trillion")
 _NEXT_SENTENCE = r'"." ("\n"+ | " " ([A-Z(] [a-z]* | "\n"*))?'
 _LARGE = 100_000
-_MONEY = re.compile(r"(?i)\$|dollar|\busd\b")
 _IN_A_SHORT_TIME = re.compile(r",? \(?in (days|weeks|months)\b\)?,?")
-_IN_A_SCALE = re.compile(rf"(?i)(?:\bin |\bmany |\()({'|'.join(_SCALES)})s?\b")
-_NAMED_SCALE = re.compile(r"(?i)(?<!per )\b(thousands|[mbtr]+illions|mn|bn)\b")
-_SHORT_SCALE = re.compile(r"(?i)(?:usd|us\$|[$€£]) ?([kmb])|([kmb]) ?(?:usd|[$€£])")
 _NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?"
 _SAID = re.compile(
     rf" ?\$?(?P<first>{_NUMBER})(?:(?:-| to )\$?(?P<last>{_NUMBER}))?"
-    rf"(?P<scale> (?:{'|'.join(_SCALES)}))? ?(?P<word>.*)"
+    rf"(?P<scale> (?:{'|'.join(SCALES)}))? ?(?P<word>.*)"
 )
 
 
@@ -55,7 +52,7 @@ def question_of(prop: Property) -> str:
 
 def grammar(prop: Property) -> str:
     """Every natural way to go on must be allowed, or the model is forced to write another digit."""
-    number = '"$"? ' * bool(_MONEY.search(f"{prop.unit} {prop.question}"))
+    number = '"$"? ' * bool(re.search(CURRENCIES["$"], f"{prop.unit} {prop.question}".lower()))
     number += '"-"? digits' if prop.min is None or prop.min < 0 else "digits"
     units = [f" {unit}" for unit in _family(prop)]
     nouns = prop.unit.split()[:1] or ["years", "people", *prop.label.split()[-1:]]
@@ -66,8 +63,8 @@ def grammar(prop: Property) -> str:
         rest = ""
     else:
         rest = f'(("-" | " to ") {number})? '
-        if prop.max is None or prop.max * _counted_in(prop) >= _LARGE:
-            rest += f"{one_of(f' {scale}' for scale in _SCALES)}? "
+        if prop.max is None or prop.max * scale_asked(prop) >= _LARGE:
+            rest += f"{one_of(f' {scale}' for scale in SCALES)}? "
     end = one_of(units) if picks_its_unit(prop) else f"({one_of(ends)} | {_NEXT_SENTENCE})?"
     return f'root ::= " " {number} {rest}{end}\n{DIGITS}'
 
@@ -104,18 +101,8 @@ def _family(prop: Property) -> tuple[str, ...]:
     return () if asks_for_a_year(prop) else next(own, ())
 
 
-def _counted_in(prop: Property) -> float:
-    """1e6 for a column in millions, whether its unit, its name or its question says so."""
-    asked, short = _IN_A_SCALE.search(prop.question), _SHORT_SCALE.fullmatch(prop.unit)
-    if short:
-        return 1000.0 ** " kmb".index((short[1] or short[2]).lower())
-    named = _NAMED_SCALE.search(prop.label)
-    return max(map(scale_in, [prop.unit, *(found[1] for found in (asked, named) if found)]))
-
-
 def _factor(scale: str | None, word: str, prop: Property) -> float:
-    factor = scale_in(scale) / _counted_in(prop) if scale else 1
-    if word in _family(prop):
-        unit, wanted = (unit_of(re.sub("^tons$", "tonnes", u)) for u in (word, prop.unit))
-        factor *= converted(1, unit, wanted) or 1
+    factor = scale_in(scale) / scale_asked(prop) if scale else 1
+    if word in _family(prop):  # of the column's unit alone, as its scale is in already
+        factor *= in_columns_unit(1, word, prop.but(name="", question="")) or 1
     return -factor if word == "BC" else factor

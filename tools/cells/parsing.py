@@ -3,11 +3,12 @@
 import math
 import re
 import unicodedata
-from decimal import Decimal
 
 from armchair.memory.records import Property, Reading
 
 from ..models.replies import json_object, without_thoughts
+from ..text.asked import as_asked, unit_asked
+from ..text.units import CURRENCIES, leading_unit, scale_in, unit_of, without_scale
 
 YES = {"yes", "true", "1"}
 NO = {"no", "false", "0"}
@@ -21,31 +22,14 @@ _NOT_KNOWN = re.compile(
 _REFUSAL = re.compile(
     r"\b(sorry|i (can ?not|can't|won't|will not|am unable|am not able)|i'm (unable|not able))\b"
 )
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _NUMBER = re.compile(
-    r"(?:(?:about|around|roughly|approximately|approx\.?|circa|ca?\.|~|≈) ?)?(?P<currency>\$)?"
+    r"(?i)(?:(?:about|around|roughly|approximately|approx\.?|circa|ca?\.|~|≈) ?)?"
+    r"(?P<currency>[$€£])?"
     r"(?P<digits>[-+]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)"
     r"(?:e[-+]?[0-9]{1,3})?)"
-    rf" ?(?P<scale>{'|'.join(_SCALES)})? ?(?P<unit>.*)"
+    r" ?(?P<unit>.*)"
 )
-_DAYS = {"day": 1, "week": 7, "month": 30.4375, "year": 365.25}
-_UNIT_SPELLINGS = {
-    "percent": "%",
-    "percentage": "%",
-    "kilogram": "kg",
-    "gram": "g",
-    "kilometre": "km",
-    "kilometer": "km",
-    "metre": "m",
-    "meter": "m",
-    "centimetre": "cm",
-    "centimeter": "cm",
-    "kelvin": "k",
-    "years old": "year",
-    "usd": "$",
-    "dollar": "$",
-    "us dollar": "$",
-}
+_TONS = re.compile(r"(?i)\btons?\b")
 
 
 def parse_reply(text: str, prop: Property) -> Reading:
@@ -55,10 +39,10 @@ def parse_reply(text: str, prop: Property) -> Reading:
     fields = {key.casefold(): value for key, value in (json_object(text) or {}).items()}
     for key in ("value", prop.name.casefold(), prop.label.casefold()):
         if key in fields:
-            stated_unit = fields.get("unit")
-            if prop.kind == "number" and not _same_unit(_plain(str(stated_unit or "")), prop):
-                return UNKNOWN if fields[key] is None else INVALID
-            return parse_value(fields[key], prop)
+            value, unit = fields[key], str(fields.get("unit") or "")
+            if prop.kind == "number" and _NUMBER.fullmatch(str(value)) and unit not in str(value):
+                value = f"{value} {unit}"
+            return parse_value(value, prop)
     return INVALID
 
 
@@ -67,9 +51,10 @@ def parse_value(raw: object, prop: Property) -> Reading:
         return UNKNOWN
     if not isinstance(raw, str | int | float):
         return INVALID
-    text = _plain(str(raw))
+    written = _plain(str(raw))
+    text = written.casefold()
     # A level may itself be called "none" or "unknown".
-    if label := next((level for level in prop.levels if _plain(level) == text), None):
+    if label := next((level for level in prop.levels if _plain(level).casefold() == text), None):
         return Reading(state="estimated", label=label)
     if _NOT_KNOWN.fullmatch(text):
         return UNKNOWN
@@ -78,14 +63,14 @@ def parse_value(raw: object, prop: Property) -> Reading:
     if prop.kind == "binary":
         answer = text.removesuffix(".0")
         return Reading(state="estimated", value=answer in YES) if answer in YES | NO else INVALID
-    number = None if prop.kind == "category" else _number(text, prop)
+    number = None if prop.kind == "category" else _number(written, prop)
     if number is None or not prop.admits(number) or (prop.kind == "ordinal" and number % 1):
         return INVALID
     return Reading(state="estimated", value=number)
 
 
 def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = unicodedata.normalize("NFKC", text)
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return " ".join(text.split()).rstrip(".").strip("\"'* ")
 
@@ -94,27 +79,29 @@ def _number(text: str, prop: Property) -> float | None:
     match = _NUMBER.fullmatch(text)
     if match is None:
         return None
-    number = Decimal(match["digits"].replace(",", ""))
-    if match["scale"]:
-        # "1.2 million" is 1.2 where the column is itself counted in millions.
-        own = (scale for word, scale in _SCALES.items() if word in _plain(prop.unit))
-        number = number * _SCALES[match["scale"]] / next(own, 1)
-    days = [_DAYS.get(_unit(text)) for text in (match["unit"], _plain(prop.unit))]
-    if days[0] and days[1]:
-        number = number * Decimal(days[0]) / Decimal(days[1])
-    elif not _same_unit(match["unit"] or match["currency"] or "", prop):
+    said = match["unit"]
+    if sign := match["currency"]:
+        said = said if unit_of(said).kind == sign else f"{said} {sign}".strip()
+    number = in_columns_unit(float(match["digits"].replace(",", "")), said, prop)
+    return number if number is not None and math.isfinite(number) else None
+
+
+def in_columns_unit(number: float, said: str, prop: Property) -> float | None:
+    """A number with the scale and unit `said` after it. What is not said is the column's own."""
+    if not said or _spelling(said) == _spelling(prop.unit):
+        return number
+    name = without_scale(said)
+    number *= scale_in(said.removesuffix(name))
+    own = without_scale(prop.unit)
+    if _spelling(name) in ("", _spelling(own), _spelling(own.partition(" of ")[0])):
+        return as_asked(prop, number, unit_asked(prop)) if name != said else number
+    # A model's ton could be of either kind, but its guess is rougher than their difference.
+    unit, rest = leading_unit(_TONS.sub("tonnes", name))
+    has_more = rest not in ("", "old") or (unit.kind in CURRENCIES and re.search(r"\d", name))
+    if has_more or not unit.kind:
         return None
-    return float(number) if math.isfinite(number) else None
+    return as_asked(prop.but(unit=_TONS.sub("tonnes", prop.unit)), number, unit)
 
 
-def _same_unit(stated: str, prop: Property) -> bool:
-    """Only durations are converted. Any other unit is rejected: "5 lb" is never stored as 5 kg."""
-    if not stated:
-        return True
-    wanted = _plain(prop.unit)
-    return _unit(stated) in (_unit(wanted), _unit(wanted.partition(" of ")[0]))
-
-
-def _unit(text: str) -> str:
-    singular = text.removesuffix("s") if len(text) > 3 else text
-    return _UNIT_SPELLINGS.get(text) or _UNIT_SPELLINGS.get(singular, singular)
+def _spelling(unit: str) -> str:
+    return unit.casefold().removesuffix("s") if len(unit) > 3 else unit.casefold()

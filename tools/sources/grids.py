@@ -13,6 +13,7 @@ from ..sheets.roster import roster_of
 from ..sheets.sheet import Sheet, key, text_of
 from ..sheets.summaries import are_countries
 from ..sheets.values import read_column
+from ..text.asked import scale_asked, unit_asked
 from ..text.matching import NameIndex
 from ..text.names import qualifiers_differ
 from ..text.quantities import (
@@ -141,7 +142,7 @@ class Column:
             if len(found := mentions(text, prop)) != 1 or not re.fullmatch(_WITH_UNIT, text):
                 return Absent("its cell is not one number")
             value, unit = found[0].written, re.sub(r"^[\d.,]+ ?", "", text)
-        elif (sign := re.search("[$€£]", text)) and unit_of(prop.unit).kind not in ("", sign[0]):
+        elif (sign := re.search("[$€£]", text)) and unit_asked(prop).kind not in ("", sign[0]):
             return Absent(f"the table gives it in {sign[0]}")
         elif "%" in text and unit:
             unit = "%"
@@ -155,10 +156,10 @@ class Column:
 
 def _converted(value: float, unit: str, prop: Property) -> float | None:
     stated = unit_of(unit)
-    if stated.kind == "%" and prop.max == 1 and not unit_of(prop.unit).kind:
+    if stated.kind == "%" and prop.max == 1 and not unit_asked(prop).kind:
         return value / 100
-    if not prop.unit:
-        # The property's name or question may state it. An age needs no saying.
+    if not (prop.unit or unit_asked(prop).kind or scale_asked(prop) != 1):
+        # Its name or question may have a unit that we do not know. A span of years needs no saying.
         said = words(f"{prop.label} {prop.question}".replace("%", " percent "))
         percent = stated.kind == "%" and {"percent", "percentage", "pct", "share"} & set(said)
         if percent or set(words(unit) or ["%"]) <= {*said, "years"}:

@@ -7,12 +7,13 @@ from datetime import date
 
 from armchair.memory.records import Property
 
-from .units import SCALES, Unit, asks_for_a_year, converted, scale_in, unit_of
+from .asked import as_asked, asks_for_an_age, scale_in_question, unit_asked, unit_in
+from .units import SCALE, YEARS, Unit, asks_for_a_year, scale_in, unit_of
 
 _NUMBER = re.compile(
     r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}\N{EN DASH}])?(?P<currency>[$€£])?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?![.,]?\d|st\b|nd\b|rd\b|th\b|s\b)"
-    rf"(?: ?(?P<scale>(?i:{'|'.join(SCALES)}))\b)?"
+    rf"(?: ?(?P<scale>{SCALE})\b)?"
 )
 _TO = r"\s?[-\N{EN DASH}]\s?"
 _YEAR = r"(?<![\d,.])(?:1[5-9]|20)\d\d(?![\d,]\d|\d)"
@@ -23,6 +24,7 @@ _BASE_YEAR = re.compile(
 RECENT = 15  # years
 _PRESENT = re.compile(r"(?i)\b(?:is|are|does|do|has|have|can|lives?)\b")
 _PAST = re.compile(r"(?i)\b(?:was|were|did|had)\b")
+_AGED = re.compile(r"(?i)\b(?:age[ds]?|life expectancy)\b")
 _CLAUSE_END = re.compile(
     r";|, (?:and|but|up|down|while|compared|against)\b| (?:and|but|while) (?=\D)"
 )
@@ -55,16 +57,13 @@ def mentions(text: str, prop: Property) -> list[Mention]:
         after = after[: end.start()] if end else after
         negative = match["sign"] or re.match(r" ?B\.?C\b|\s?BCE", after)
         written = float(match["digits"].replace(",", "")) * (-1 if negative else 1)
-        heading = re.match(r"[^:\d]*\(([^()]*)\)[^:\d]*:", text)  # "Population (millions): 5.2"
-        scale = match["scale"] or (
-            heading[1] if heading and " per " not in f" {heading[1]}" else ""
-        )
+        scale = scale_in(match["scale"]) if match["scale"] else scale_in_question(_lead_in(before))
         found.append(
             Mention(
                 start=match.start(),
                 clause=(start, match.end() + len(after)),
                 written=written,
-                value=written * scale_in(scale),
+                value=written * scale,
                 unit=Unit(match["currency"]) if match["currency"] else unit_of(after),
                 years=frozenset(stated_years(f"{before[start:]} {after}") or stated_years(before)),
             )
@@ -83,17 +82,20 @@ def stated_years(text: str) -> set[str]:
 
 def in_unit_of(prop: Property, value: float, unit: Unit, context: str) -> float | None:
     """The value converted, or None if the two units cannot be reconciled."""
-    wanted = unit_of(prop.unit)
+    wanted = unit_asked(prop)
     if not unit.kind and wanted.kind:
-        # A bare number takes the unit from its heading, as in "Area (km2): 83" or "aged 48".
-        stated = (unit_of(part) for part in re.findall(r"\((?:in |as )?([^()]+)\)", context))
-        aged = wanted.detail.startswith("year") and (
-            asks_for_a_year(prop)
-            or bool(re.search(r"(?i)\b(?:age[ds]?|life expectancy)\b", context))
-        )
-        unit = wanted if aged else next((each for each in stated if each.kind), unit)
-    same = converted(value, unit, wanted)
-    return None if same is None else float(f"{same / scale_in(prop.unit):.12g}")
+        # A bare number takes the unit from what leads up to it: "Area (km2): 83", or "aged 48".
+        aged = asks_for_a_year(prop) or asks_for_an_age(prop) or _AGED.search(context)
+        stated = [*re.findall(r"\([^()]+\)", context), f"in {_lead_in(context)}"]
+        given = (each for each in map(unit_in, stated) if each.kind)
+        unit = YEARS if aged and wanted == YEARS else next(given, unit)
+    return as_asked(prop, value, unit)
+
+
+def _lead_in(text: str) -> str:
+    """The label or question that the first number answers, as in "Population (millions): 5.2"."""
+    found = re.match(r"(?:[^\d()]|\([^()]*\))*[:?]", text)
+    return found[0] if found else ""
 
 
 def is_for_another_year(mention: Mention, prop: Property) -> bool:
