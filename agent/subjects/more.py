@@ -58,6 +58,8 @@ async def _draw_again(
         sampling, drawn = await frame.draw(population, size, bench.settings.seed)
     except SourceUnavailable as outage:
         raise Outage(f"{outage} No further entities are drawn yet.") from None
+    if sampling.floor != before.floor:  # only one of the two listings timed out
+        return bench.reporter.note("No more are drawn, as the list has another floor now.")
     known = {entity.id for entity in everyone}
     fresh = [entity.but(part="confirmation") for entity in drawn if entity.id not in known][:most]
     with store.transaction():

@@ -62,7 +62,7 @@ def reading(
     if "seconds" in result:
         say_table(["", "seconds for an entity"], result["seconds"].items())
     if "links" in result:
-        kinds = ["right", "wrong", "unlinked"]
+        kinds = ["right", "wrong", "unlinked", "requests"]
         say_table(
             ["", *kinds], ([name, *(n[k] for k in kinds)] for name, n in result["links"].items())
         )

@@ -3,6 +3,7 @@
 import os
 import random
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -21,6 +22,7 @@ from ..scratch import ScratchStore
 from .stand_in import DISAMBIGUATION, HUMAN, Item, StandIn, laureates_in
 
 _ABSENT, _NAMESAKE, _TWIN = 0.05, 0.5, 0.03  # shares of the laureates
+_SOME = 100
 _CLASSES = {
     "with the class": Population(id=POPULATION_ID, singular="Nobel laureate", realm="people"),
     "with no class": Population(id=POPULATION_ID),
@@ -46,14 +48,19 @@ async def score(corpus: Path, seed: int) -> dict[str, Counter[str]]:
             items.append(Item(id, own.label, [name], links=links, title=title, text=f"A {kind}."))
         own.aliases = [name] if rng.random() < 0.5 else []
         items += [] if absent else [own]
-    with (
-        StandIn(items) as server,
-        TemporaryDirectory() as folder,
-        patch.dict(os.environ, {**server.settings, cache.FOLDER: folder}),
-        patch.object(turns, "MINUTE", 0),  # the stand-in has no rate to keep
-    ):
-        titles = dict(zip(index["entity"], index["title"], strict=True))
-        return {name: await _link(each, titles) for name, each in _CLASSES.items()}
+    titles = dict(zip(index["entity"], index["title"], strict=True))
+    some = dict(rng.sample(list(titles.items()), min(_SOME, len(titles))))
+    scores = {}
+    with StandIn(items) as server, patch.object(turns, "MINUTE", 0):  # it has no rate to keep
+        for (name, population), asked in product(_CLASSES.items(), (titles, some)):
+            with (
+                TemporaryDirectory() as folder,
+                patch.dict(os.environ, {**server.settings, cache.FOLDER: folder}),
+            ):
+                server.requests.clear()
+                counts = await _link(population, asked)
+                scores[f"{len(asked)} {name}"] = counts + Counter(requests=len(server.requests))
+    return scores
 
 
 async def _link(population: Population, titles: dict[str, str]) -> Counter[str]:

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import armchair
+from armchair.agent.subjects.more import draw_more
 from armchair.evals.reading.stand_in import HUMAN, TIMEOUTS, Item
-from armchair.memory.records import Population, Property, SourceUnavailable, Unmeasurable
+from armchair.memory.records import Entity, Population, Property, SourceUnavailable, Unmeasurable
 from armchair.tools.frames import wikidata as frame
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.sources.base import Absent
@@ -175,6 +176,16 @@ async def test_a_listing_that_times_out_is_tried_with_a_higher_floor(wiki, bench
             sampling = (await bench.frame.draw(LAUREATES, count, 0)).sampling
             assert (sampling.floor, sampling.frame_size) == (10, 20)
     assert sum("?title" in asked.get("query", "") for asked, _ in server.requests) == 3
+
+
+async def test_a_sample_is_never_extended_from_a_list_with_another_floor(wiki, bench_with):
+    wiki(*(poet(number, sitelinks=number) for number in range(30)))
+    for floor, count in ((0, 15), (10, 10)):
+        async with bench_with(sample_from="wikidata") as (bench, _):
+            sampling, entities = await bench.frame.draw(LAUREATES, 10, 0)
+            bench.store.add(sampling.but(floor=floor), *entities)
+            await draw_more(bench, LAUREATES, 5, None)
+            assert bench.store.count(Entity) == count
 
 
 async def test_a_listing_that_always_times_out_is_no_empty_class(wiki, bench_with):
