@@ -100,7 +100,7 @@ def question_of(plan: Plan) -> str:
     more, less = {"positive": ("more ", "more "), "negative": ("more ", "less ")}.get(
         plan.direction, ("", "")
     )
-    return f"Does {more}{first} go with {less}{' and '.join(others[:1]) or 'time'}?"
+    return f"Does {more}{first} go with {less}{others[0]}?"
 
 
 def _within(plan: Plan, subgroup: str | None) -> Plan:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -146,3 +147,9 @@ def test_estimates_check_nothing(written, serve):
     (finding,) = armchair.test(**given, **SIDES, **serve().options).ranked()
     assert (finding.grade, finding.share_checked) == ("estimated", 0)
     assert "itself a model's estimate" in " ".join(finding.notes)
+
+
+def test_another_file_that_is_named_like_a_ledger_is_passed_over(written):
+    Path("blood.cells.csv").write_bytes(b'type,count\n"red,\xff\0')
+    Path("empty.cells.csv").touch()
+    assert set(estimates_in("out.csv")) == {"lifespan"}

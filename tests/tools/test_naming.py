@@ -56,6 +56,16 @@ def test_long_and_uncapitalised_names_are_still_names(names):
     assert names_of(id=[7, 3, 9], rank=[1, 2, 3], what=names, size=[5, 2, 8]) == names
 
 
+def test_labels_beside_free_text_are_no_names():
+    labels = AFTER_VALUES["labels"]
+    assert names_of(department=labels, **VALUES, said=REMARKS["sentences"])[0] == "row 1"
+
+
+def test_common_names_may_stand_after_the_values():
+    names = [f"{colour} {beast}" for colour in ("red", "grey") for beast in ("fox", "deer", "owl")]
+    assert names_of(order=list("abc") * 2, mass=[5, 2, 8, 1, 9, 4], species=names) == names
+
+
 def test_a_respondent_in_several_waves_counts_once():
     data = pd.DataFrame(
         {"row_id": ROWS, "respondent_id": IDS[:20] * 2, "wave": [1] * 20 + [2] * 20, **VALUES}

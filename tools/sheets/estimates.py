@@ -4,9 +4,11 @@ The table may have been renamed, sorted, extended or saved in another format, so
 again by their entity and value.
 """
 
+import csv
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,8 +16,6 @@ import pandas as pd
 from armchair.memory.records import InputError
 
 from ..text.matching import letters
-from .files import read_text
-from .layout import delimited_lines, find_separator
 from .sheet import Sheet, key, text_of
 from .values import YES_NO, is_missing, read_numbers
 
@@ -24,58 +24,70 @@ BLIND_ENDING = "_estimate"
 
 Value = float | str
 ByName = dict[str, set[Value]]
+Cells = list[tuple[str, Value | None]]  # with their entities' names
 
 _EDITED = 0.05  # the share of a copy's cells that may differ
 _FEWEST_TELLING = 5
 _SAME_ORDER = 0.98
-_SAMPLED = 2000
+_SAMPLED = 500
+_OF_A_LEDGER = {"entity", "column", "value", "state", "expected"}
 
 
 def mark_estimates(sheet: Sheet, names: Sequence[str], *, corrected_too: bool = False) -> None:
     """A cell that the user changed is theirs, unless `corrected_too`."""
-    ledgers = sorted(sheet.path.parent.glob(f"*{LEDGER_ENDING}")) if sheet.path else []
-    if not (sheet.path and ledgers):
+    if sheet.path is None:
         return
-    names = list(map(_identity, names))
-    columns = {header: _values(sheet, c) for c, header in enumerate(sheet.columns)}
-    for ledger in ledgers:
+    cells = cache(partial(_cells, sheet, names))
+    for ledger in sorted(sheet.path.parent.glob(f"*{LEDGER_ENDING}")):
         is_own = ledger.name == sheet.path.stem + LEDGER_ENDING
-        for written, estimates in _read_ledger(ledger).items():
-            rows = [row for row, name in enumerate(names) if name in estimates]
-            for header, values in columns.items():
-                pairs = [(names[row], values[row]) for row in rows[:_SAMPLED]]
-                same_name = key(header) == written
-                if written == key(header) + BLIND_ENDING:  # the user's own, however well it was met
+        known = list(map(_identity, names))
+        for written, estimates in _read_ledger(ledger, set(known)).items():
+            rows = tuple(
+                r for r, name in enumerate(known) if name in estimates and r not in sheet.aside
+            )
+            for column, header in enumerate(map(key, sheet.columns)):
+                if written == header + BLIND_ENDING:  # the user's own, however well it was met
                     continue
-                if not ((is_own and same_name) or _is_a_copy(pairs, estimates, same_name)):
+                sample, same_name = (
+                    cells(column, rows[:: len(rows) // _SAMPLED + 1]),
+                    header == written,
+                )
+                if not ((is_own and same_name) or _is_a_copy(sample, estimates, same_name)):
                     continue
-                whole = corrected_too or _is_rescaled(pairs, estimates)
+                whole = corrected_too or _is_rescaled(sample, estimates)
                 if found := {
                     row
-                    for row in rows
-                    if values[row] is not None and (whole or values[row] in estimates[names[row]])
+                    for row, (name, value) in zip(rows, cells(column, rows), strict=True)
+                    if value is not None and (whole or value in estimates[name])
                 }:
-                    sheet.estimates.setdefault(key(header), set()).update(found)
+                    sheet.estimates.setdefault(header, set()).update(found)
                     sheet.notes.append(
-                        f"{sheet.source}: {len(found):,} values of {header} are a model's "
-                        f"estimates, as {ledger.name} shows."
+                        f"{sheet.source}: {len(found):,} values of {sheet.columns[column]} are a "
+                        f"model's estimates, as {ledger.name} shows."
                     )
 
 
-def _read_ledger(path: Path) -> dict[str, ByName]:
-    """By column. An export's ledger also stands for the means that it writes beside a column."""
-    text = read_text(path)
-    lines = iter(delimited_lines(str(path), text, find_separator(text)))
-    header = next(lines, (0, []))[1]
+def _read_ledger(path: Path, names: set[str]) -> dict[str, ByName]:
+    """By column. An export's ledger also stands for the means that it writes beside a column.
+
+    It is read line by line, as it can be many times as long as any table.
+    """
     columns: dict[str, ByName] = defaultdict(lambda: defaultdict(set))
-    for _, row in lines:
-        cell = defaultdict(str, zip(header, row, strict=False))
-        if cell["state"] in ("estimated", "taught") and (answer := cell["value"] or cell["label"]):
-            name, column = _identity(cell["entity"]), key(cell["column"])
-            columns[column][name].add(_value(answer))
-            if "current" in cell:
-                columns[f"{column}_tested"][name].add(_value(cell["expected"] or answer))
-    return columns
+    identity = cache(_identity)
+    with (
+        suppress(OSError, csv.Error),
+        path.open(encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
+        lines = csv.DictReader(file, restval="")
+        for cell in lines if set(lines.fieldnames or ()) >= _OF_A_LEDGER else ():
+            name, answer = identity(cell["entity"]), cell["value"] or cell.get("label")
+            if answer and name in names and cell["state"] in ("estimated", "taught"):
+                columns[cell["column"]][name].add(_value(answer))
+                if "current" in cell:
+                    columns[f"{cell['column']}_tested"][name].add(
+                        _value(cell["expected"] or answer)
+                    )
+    return {key(column): estimates for column, estimates in columns.items()}
 
 
 def _identity(label: str) -> str:
@@ -95,30 +107,35 @@ def _value(text: str) -> Value:
     return YES_NO.get(text.casefold(), text.casefold())
 
 
-def _values(sheet: Sheet, column: int) -> list[Value | None]:
-    numbers: list[float | None] = [None] * len(sheet.rows)
+def _cells(sheet: Sheet, names: Sequence[str], column: int, rows: Sequence[int]) -> Cells:
+    part = sheet.of_rows(rows)
+    numbers: list[float | None] = [None] * len(rows)
     with suppress(InputError):
-        numbers = read_numbers(sheet, column, [])
+        numbers = read_numbers(part, column, [])
+    texts = (
+        text_of(cell if n is None else n)
+        for cell, n in zip(part.values(column), numbers, strict=True)
+    )
     return [
-        None if is_missing(cell) else _value(text_of(cell if number is None else number))
-        for cell, number in zip(sheet.values(column), numbers, strict=True)
+        (_identity(names[row]), None if is_missing(text) else _value(text))
+        for row, text in zip(rows, texts, strict=True)
     ]
 
 
-def _is_a_copy(pairs: list[tuple[str, Value | None]], estimates: ByName, same_name: bool) -> bool:
+def _is_a_copy(cells: Cells, estimates: ByName, same_name: bool) -> bool:
     """True values agree with good estimates too, but not so often, beyond the commonest value."""
-    given = {(name, value) for name, value in pairs if value is not None}
+    given = {(name, value) for name, value in cells if value is not None}
     same = {name: value for name, value in given if value in estimates[name]}
     telling = len(same) - max(Counter(same.values()).values(), default=0)
     differing = len({name for name, _ in given}) - len(same)
     return telling >= _FEWEST_TELLING and differing <= _EDITED * telling * same_name
 
 
-def _is_rescaled(pairs: list[tuple[str, Value | None]], estimates: ByName) -> bool:
+def _is_rescaled(cells: Cells, estimates: ByName) -> bool:
     """Rounded, or put in another unit: most of its numbers changed, but not their order."""
     both = [
         (value, estimate)
-        for name, value in pairs
+        for name, value in cells
         for estimate in estimates[name]
         if isinstance(value, float) and isinstance(estimate, float)
     ]

@@ -1,14 +1,12 @@
 """Find a table's header, which may lie under titles and take several rows."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
-from .sheet import TITLE_LINES, is_blank, key, text_of
+from .sheet import TITLE_LINES, YEAR, is_blank, key, text_of
 from .values import is_missing, is_number
 
 _MOST_ROWS = 3
-_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 Row = list[Any]
 
@@ -52,11 +50,11 @@ def _continues(header: Row, below: list[Row]) -> bool:
     first, *cells = map(text_of, below[0])
     if key(first) not in ("", key(text_of(header[0])), "unit", "units") and not _spans(header):
         return False
-    if any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in cells):
+    if any(is_number(cell) and not YEAR.fullmatch(cell) for cell in cells):
         return False
     for column, cell in enumerate(cells, 1):
         rest = [text_of(row[column]) for row in below[1:] if column < len(row)]
-        numbers = [text for text in rest if is_number(text) and not _YEAR.fullmatch(text)]
+        numbers = [text for text in rest if is_number(text) and not YEAR.fullmatch(text)]
         if not is_missing(cell) and len(numbers) * 2 > len(rest):
             return first != "" or not all(is_blank(row[0]) for row in below)
     return False
@@ -89,7 +87,7 @@ def _position(rows: list[Row]) -> int:
     for position, (row, count) in enumerate(zip(rows[:TITLE_LINES], filled, strict=False)):
         over_index = count >= 2 and is_blank(row[0])
         if count + over_index >= max(width, min(max(filled), 2)):
-            years = all(_YEAR.match(text_of(v)) for v in row if _has_digits([v]))
+            years = all(YEAR.match(text_of(v)) for v in row if _has_digits([v]))
             grouped = position > 0 and years and is_blank(rows[position - 1][0])
             is_data = _has_digits(row) and not _has_digits(rows[first]) and not grouped
             return first if is_data and len(rows[first]) >= len(row) else position

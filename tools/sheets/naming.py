@@ -9,12 +9,13 @@ from armchair.memory.records import InputError
 from .repeats import INDICATOR, PERSON, is_time
 from .sheet import ENTITY_HEADERS, Sheet, is_blank, is_id, key, text_of
 from .summaries import are_countries
-from .values import MOST_LEVELS, is_missing, is_number, is_sentence
+from .values import MOST_LEVELS, YES_NO, is_missing, is_number, is_sentence
 
 KnownBy = Literal["name", "id", "row"]
 
 _SAMPLED = 1000
 _SENTENCES_AMONG_NAMES = 0.1
+_WORDS_IN_A_COMMON_NAME = 3
 
 
 def naming_column(sheet: Sheet, context: Sequence[str]) -> tuple[int, KnownBy]:
@@ -65,6 +66,10 @@ def _name_column(sheet: Sheet, texts: dict[int, list[str]], has_ids: bool) -> in
     """The first of mostly distinct words, unless they are codes and another's are not."""
     merits: dict[int, tuple[bool, int]] = {}
     after_values = False
+    # Where rows have their own ids or texts, a few labels only sort them.
+    told_apart = has_ids or any(
+        _is_free_text(own) and _is_varied(sheet, c, own) for c, own in texts.items()
+    )
     for column, own in texts.items():
         header, distinct = key(sheet.columns[column]), set(own)
         dated = is_time(sheet, column)
@@ -75,9 +80,9 @@ def _name_column(sheet: Sheet, texts: dict[int, list[str]], has_ids: bool) -> in
             continue
         varied = _is_varied(sheet, column, own)
         two_labels = column > 0 and len(distinct) <= 2 and len(own) > 4
-        a_category = not varied and len(distinct) <= MOST_LEVELS and (has_ids or after_values)
-        # Names stand before the values. What stands after them is a remark, unless it is proper.
-        a_remark = after_values and not _are_proper(own, min(len(sheet.rows), _SAMPLED))
+        a_category = not varied and len(distinct) <= MOST_LEVELS and (told_apart or after_values)
+        # Names stand before the values. What stands after them is a remark, unless it is like one.
+        a_remark = after_values and not _are_like_names(own, min(len(sheet.rows), _SAMPLED))
         if two_labels or a_category or a_remark or _is_free_text(own) or (dated and has_ids):
             continue
         is_code = header.endswith("code") or dated or INDICATOR.fullmatch(header)
@@ -88,7 +93,7 @@ def _name_column(sheet: Sheet, texts: dict[int, list[str]], has_ids: bool) -> in
 def _is_worded(texts: list[str]) -> bool:
     distinct = set(texts)
     worded = sum(bool(re.search(r"[^\W\d]", text)) and not is_number(text) for text in distinct)
-    return worded * 2 > len(distinct) and not set(map(str.casefold, distinct)) <= {"yes", "no"}
+    return worded * 2 > len(distinct) and not set(map(str.casefold, distinct)) <= set(YES_NO)
 
 
 def _counts_rows(texts: list[str]) -> bool:
@@ -102,10 +107,12 @@ def _is_free_text(texts: list[str]) -> bool:
     return private > _SENTENCES_AMONG_NAMES * len(distinct)
 
 
-def _are_proper(texts: list[str], rows: int) -> bool:
-    """Nearly every row has one, and it ends in a capitalised word or is in a script with none."""
-    proper = [text for text in texts if not is_missing(text) and not text.split()[-1].islower()]
-    return len(proper) > 0.8 * rows
+def _are_like_names(texts: list[str], rows: int) -> bool:
+    """Nearly every row has one, which ends in a capitalised word, or is short and its own."""
+    given = [text.partition(" (")[0] for text in texts if not is_missing(text)]
+    proper = sum(not text.split()[-1].islower() for text in given)
+    short = sum(len(text.split()) <= _WORDS_IN_A_COMMON_NAME for text in set(given))
+    return proper > 0.8 * rows or short > 0.9 * rows
 
 
 def _is_varied(sheet: Sheet, column: int, texts: list[str]) -> bool:

@@ -15,7 +15,7 @@ from armchair.memory.records import InputError
 from ..text.countries import EITHER, country
 from ..text.matching import letters
 from ..text.names import without_footnotes
-from .sheet import Sheet, is_id, key, some, text_of
+from .sheet import ENTITY_HEADERS, YEAR, Sheet, is_id, key, some, text_of
 from .summaries import aggregates, are_countries
 from .values import is_missing
 
@@ -26,12 +26,12 @@ def _header(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])")
 
 
-_TIME = _header(
+TIME = _header(
     "year|yr|date|day|week|month|quarter|period|time|timepoint|timestamp|wave|round|season|visit"
     "|session|fy|jahr|datum|welle|année|annee|año|ano|anno|fecha"
 )
 _MOMENT = re.compile(
-    r"(?:FY ?)?(?:1[5-9]|20)\d\d(?:[-/. ]?[QMWH]?\d{1,4}(?:[-/.]\d\d?(?:[ T].*)?)?)?"
+    rf"(?:FY ?)?{YEAR.pattern}(?:[-/. ]?[QMWH]?\d{{1,4}}(?:[-/.]\d\d?(?:[ T].*)?)?)?"
     r"|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(?:Q\d|[A-Z][a-z]{2,8})[ -]\d{4}"
 )
 _ORIGIN = _header("born|birth|dob|died|death|founded|built|released?|published|established")
@@ -42,7 +42,7 @@ PERSON = re.compile(
 )
 ASPECT = re.compile(r"sex|gender|age_?(?:group|band|class)")
 INDICATOR = re.compile(r"(?:indicator|series|variable|measure|metric)(?:_name|_label)?")
-_DATED_NAME = re.compile(r"[ ,_(-]+(?:19|20)\d\d\)?$")
+_DATED_NAME = re.compile(rf"[ ,_(-]+{YEAR.pattern}\)?$")
 _MOST_NAMESAKES = 3  # a name in more years than this is no coincidence
 _FEWEST_NAMES = 5  # to see a pattern in
 _SAMPLED = 200
@@ -81,7 +81,7 @@ def is_time(sheet: Sheet, column: int) -> bool:
     texts = [text for text in texts if not is_missing(text)]
     if sum(bool(_MOMENT.fullmatch(text)) for text in texts) > 0.9 * len(texts):
         return True
-    return bool(_TIME.fullmatch(re.sub(r"^(?:survey|study)_|_(?:no|number|id)$", "", header)))
+    return bool(TIME.fullmatch(re.sub(r"^(?:survey|study)_|_(?:no|number|id)$", "", header)))
 
 
 def find_repeats(sheet: Sheet, names: Sequence[str], context: Sequence[int]) -> Repeats:
@@ -165,11 +165,11 @@ def people_once(sheet: Sheet, seed: int, wanted: Sequence[str]) -> tuple[Sheet, 
     sheet.aside.update(aggregates([text_of(value) for value in sheet.values(0)], groups=False))
     if lines := [str(sheet.lines[row]) for row in sorted(sheet.aside)]:
         sheet.notes.append(f"{sheet.source}: left out the totals or notes on line {some(lines)}.")
-    sheet = _of_rows(sheet, [row for row in range(len(sheet.rows)) if row not in sheet.aside])
+    sheet = sheet.of_rows([row for row in range(len(sheet.rows)) if row not in sheet.aside])
     people = [c for c, header in enumerate(sheet.columns) if PERSON.fullmatch(key(header))]
     if not people:
         return sheet, ""
-    column = min(people, key=lambda c: key(sheet.columns[c]) in ("entity", "name"))
+    column = min(people, key=lambda c: key(sheet.columns[c]) in ENTITY_HEADERS)
     ids = ["" if is_missing(value) else text_of(value) for value in sheet.values(column)]
     groups = _grouped(range(len(ids)), lambda row: ids[row].casefold() or row)
     # Two people may share a name, and in some surveys "subject" is what they study.
@@ -192,20 +192,11 @@ def people_once(sheet: Sheet, seed: int, wanted: Sequence[str]) -> tuple[Sheet, 
         c
         for c, header in enumerate(sheet.columns)
         if c not in (column, *times) or key(header) in map(key, wanted)
-    ]
+    ] or [column]
     described = repeats.description(sheet).replace("entities", "people", 1)
-    return _of_rows(sheet, rows, kept), described
-
-
-def _of_rows(sheet: Sheet, rows: list[int], columns: list[int] | None = None) -> Sheet:
-    kept = columns or range(len(sheet.columns))
-    return replace(
-        sheet,
-        columns=[sheet.columns[c] for c in kept],
-        rows=[[sheet.rows[row][c] for c in kept] for row in rows],
-        lines=[sheet.lines[row] for row in rows],
-        aside=set(),
-    )
+    sheet = sheet.of_rows(rows)
+    values = [[row[c] for c in kept] for row in sheet.rows]
+    return replace(sheet, columns=[sheet.columns[c] for c in kept], rows=values), described
 
 
 def _identity(name: str, countries: bool) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ MOST_COLUMNS = 2_000
 MOST_BYTES = 500_000_000
 TITLE_LINES = 10
 ENTITY_HEADERS = ("entity", "name")
+YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 Line = tuple[int, list[Any]]  # a row with its line number in the file
 
@@ -50,6 +51,10 @@ class Sheet:
         for row in self.aside:
             values[row] = None
         return values
+
+    def of_rows(self, rows: Sequence[int]) -> "Sheet":
+        kept, lines = [self.rows[row] for row in rows], [self.lines[row] for row in rows]
+        return replace(self, rows=kept, lines=lines, aside=set(), estimates={})
 
     def declare_estimated(self, name: str) -> None:
         self.index(name)

@@ -24,7 +24,10 @@ _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _PERCENT = re.compile(r"(?i)%|per ?cent|pct")
 _SAMPLED = 500
 _FEWEST_SHARES = 5
-YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+YES_NO = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0"], 1.0),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0"], 0.0),
+}
 MOST_LEVELS = 30
 _LONGEST_LABEL = 120
 _LONGEST_UNSPACED = 15  # characters, as in Chinese
@@ -71,7 +74,7 @@ def infer_property(sheet: Sheet, column: int) -> Property | None:
     fields: dict[str, Any] = {"name": sheet.columns[column], "question": "", "supplied": True}
     if len(distinct) < 2 or not fields["name"] or is_id(fields["name"]):
         return None
-    if set(distinct) <= {*YES_NO, "0", "1", "0.0", "1.0"}:
+    if set(distinct) <= set(YES_NO):
         return Property.define(kind="binary", **fields)
     if sum(map(is_number, texts)) * 2 > len(texts):
         return Property.define(kind="number", **fields)
@@ -100,8 +103,7 @@ def _as_given(
     if prop.kind in ("number", "ordinal"):
         numbers = _on_scale_of(prop, sheet, column, read_numbers(sheet, column, odd))
         return [None if n is None else Reading(state="given", value=n) for n in numbers]
-    answers = YES_NO | {"1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
-    allowed = {text: Reading(state="given", value=value) for text, value in answers.items()}
+    allowed = {text: Reading(state="given", value=value) for text, value in YES_NO.items()}
     if prop.kind == "category":
         allowed = {_label(level): Reading(state="given", label=level) for level in prop.levels}
     readings = []

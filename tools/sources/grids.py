@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from armchair.memory.records import Entity, InputError, Property
 
 from ..sheets.estimates import mark_estimates
-from ..sheets.repeats import ASPECT, is_time
+from ..sheets.repeats import ASPECT, TIME, is_time
 from ..sheets.roster import roster_of
 from ..sheets.sheet import Sheet, key, text_of
 from ..sheets.summaries import are_countries
@@ -31,7 +31,6 @@ from .series import Series, series_of, split_unit
 _EVERYONE = re.compile(r"|_?t|total|all|both(?: sexes)?|all (?:ages|persons)")
 _UNIT_COLUMN = re.compile(r"units?(?:_of_measure|_measure)?")
 _WITH_UNIT = r"[\d.,]+ ?[^\W\d][\w /]*"
-_DATED = re.compile(r"year|date|day|week|month|quarter|time|period|jahr|ann[ée]e|año|^yr$|^fy$")
 
 
 class Grid:
@@ -51,7 +50,7 @@ class Grid:
         named = list(filter(None, self.names))
         measured = are_countries(named) or len(set(named)) * 3 < len(named) * 2
         self.aspects = [c for c, header in columns if measured and ASPECT.fullmatch(header)]
-        times = [c for c, h in columns if _DATED.search(h) and is_time(sheet, c)]
+        times = [c for c, h in columns if TIME.search(h) and is_time(sheet, c)]
         self.times = [c for c in times if measured or len(set(sheet.values(c)) - {None}) == 1]
 
     def cell(self, row: int, column: int) -> str:
@@ -169,7 +168,7 @@ def _converted(value: float, unit: str, prop: Property) -> float | None:
 
 def year_of(entity: Entity) -> set[str]:
     """The year that its --context gives, for a row of a long table."""
-    return years_in(" ".join(value for h, value in _details(entity) if _DATED.search(key(h))))
+    return years_in(" ".join(value for h, value in _details(entity) if TIME.search(key(h))))
 
 
 def _details(entity: Entity) -> list[tuple[str, str]]:
