@@ -115,7 +115,17 @@ class Inputs:
                 )
             )
         for prop, readings in columns:
-            records += [prop, *given_cells(prop, entities, readings)]
+            cells = given_cells(prop, entities, readings)
+            sources = self.roster.sheet.estimates.get(key(prop.name), {})
+            read = {
+                e.id: address
+                for row, address in sources.items()
+                if address and (e := entities[row])
+            }
+            records += [
+                prop,
+                *(c.but(address=read[c.entity_id]) if c.entity_id in read else c for c in cells),
+            ]
         return records
 
     def _columns(self, roster: Roster, used: Sequence[str]) -> list[Column]:

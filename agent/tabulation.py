@@ -128,14 +128,15 @@ class Tabulation:
     def _carry_over(self, sheet: Sheet) -> None:
         """Estimates that came in with the user's table are still known as such when it goes out."""
         for name, rows in sheet.estimates.items():
-            column, details = sheet.index(name), ["estimated", *[None] * 7]
+            column, details = sheet.index(name), ["estimated", *[None] * 5]
             header, values = sheet.columns[column], sheet.values(column)
             lines = [
-                [row + 1, entity.label, header, text_of(values[row]), *details]
-                for row in sorted(rows)
+                [row + 1, entity.label, header, text_of(values[row]), *details, address, None]
+                for row, address in sorted(rows.items())
                 if (entity := self.entities[row]) and not is_missing(values[row])
             ]
             self._record(header, lines)
+            self.any_read |= any(rows.values())
 
     def _record(self, header: str, lines: list[list[Any]]) -> None:
         self.ledgers.setdefault(header, []).append(

@@ -23,7 +23,7 @@ LEDGER_ENDING = ".cells.csv"
 BLIND_ENDING = "_estimate"
 
 Value = float | str
-ByName = dict[str, set[Value]]
+ByName = dict[str, dict[Value, str]]  # with the document that each was read from
 Cells = list[tuple[str, Value | None]]  # with their entities' names
 
 _EDITED = 0.05  # the share of a copy's cells that may differ
@@ -56,11 +56,11 @@ def mark_estimates(sheet: Sheet, names: Sequence[str], *, corrected_too: bool = 
                     continue
                 whole = corrected_too or _is_rescaled(sample, estimates)
                 if found := {
-                    row
+                    row: max(estimates[name].values())
                     for row, (name, value) in zip(rows, cells(column, rows), strict=True)
                     if value is not None and (whole or value in estimates[name])
                 }:
-                    sheet.estimates.setdefault(header, set()).update(found)
+                    sheet.estimates.setdefault(header, {}).update(found)
                     sheet.notes.append(
                         f"{sheet.source}: {len(found):,} values of {sheet.columns[column]} are a "
                         f"model's estimates, as {ledger.name} shows."
@@ -72,7 +72,7 @@ def _read_ledger(path: Path, names: set[str]) -> dict[str, ByName]:
 
     It is read line by line, as it can be many times as long as any table.
     """
-    columns: dict[str, ByName] = defaultdict(lambda: defaultdict(set))
+    columns: dict[str, ByName] = defaultdict(lambda: defaultdict(dict))
     identity = cache(_identity)
     with (
         suppress(OSError, csv.Error),
@@ -82,11 +82,10 @@ def _read_ledger(path: Path, names: set[str]) -> dict[str, ByName]:
         for cell in lines if set(lines.fieldnames or ()) >= _OF_A_LEDGER else ():
             name, answer = identity(cell["entity"]), cell["value"] or cell.get("label")
             if answer and name in names and cell["state"] in ("estimated", "taught"):
-                columns[cell["column"]][name].add(_value(answer))
+                column, address = cell["column"], cell.get("address", "")
+                columns[column][name][_value(answer)] = address
                 if "current" in cell:
-                    columns[f"{cell['column']}_tested"][name].add(
-                        _value(cell["expected"] or answer)
-                    )
+                    columns[f"{column}_tested"][name][_value(cell["expected"] or answer)] = address
     return {key(column): estimates for column, estimates in columns.items()}
 
 

@@ -64,7 +64,8 @@ def join(left: Named, right: Named, context: Sequence[str]) -> None:
             if is_blank(own[target]) or (adds and is_missing(own[target])):
                 own[target] = value
                 if theirs.is_estimate(row, column):
-                    mine.estimates.setdefault(key(mine.columns[target]), set()).add(index)
+                    name = key(mine.columns[target])
+                    mine.estimates.setdefault(name, {})[index] = theirs.estimates[name][row]
             elif adds and key(text_of(own[target])) != key(text_of(value)):
                 conflicts.append(f"{text_of(own[left.name_column])} ({mine.columns[target]})")
     alone = [own_names[rows[0]] for label, rows in rows_of.items() if label not in matched]

@@ -33,7 +33,8 @@ class Sheet:
     headers: list[list[str]] = field(default_factory=list)  # by column, each row of its header
     aside: set[int] = field(default_factory=set)  # rows that are no entity, and have no values
     path: Path | None = None
-    estimates: dict[str, set[int]] = field(default_factory=dict)  # by key: rows that a model filled
+    # By a column's key: the rows that a model filled, each with the document that it read, if any.
+    estimates: dict[str, dict[int, str]] = field(default_factory=dict)
 
     def find(self, name: str) -> int | None:
         return next((i for i, own in enumerate(self.columns) if key(own) == key(name)), None)
@@ -58,7 +59,8 @@ class Sheet:
 
     def declare_estimated(self, name: str) -> None:
         self.index(name)
-        self.estimates[key(name)] = set(range(len(self.rows)))
+        known = self.estimates.get(key(name), {})
+        self.estimates[key(name)] = dict.fromkeys(range(len(self.rows)), "") | known
 
     def is_estimate(self, row: int, column: int) -> bool:
         return bool(self.estimates) and row in self.estimates.get(key(self.columns[column]), ())
