@@ -1,9 +1,11 @@
 """How far a model's cells can be trusted, for each kind of column."""
 
 import random
+import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
+from pathlib import Path
 from statistics import fmean
 from typing import get_args
 
@@ -21,13 +23,7 @@ from .truth import Truth
 CELLS = 276  # with two invented names for each of twelve columns, 300 calls
 _COLUMNS = 12
 _MOST_TABLES = 4
-_SYLLABLES = ["vor", "quel", "zan", "thrum", "blik", "osk", "drav", "yun", "phel", "grox"]
-_NAME_PARTS = (
-    ["Hal", "Mor", "Ten", "Bral", "Cor", "Wes", "Dar"],
-    ["ve", "li", "ca", "do", "mi"],
-    ["rick", "ston", "nia", "worth", "dale"],
-)
-_LIKELY_FORMS = ["North {}", "Margaret {}", "{}'s marmot", "Republic of {}", "{} Labour Party"]
+NAMES = Path(__file__).with_name("names.toml")
 
 
 class Line(Record):
@@ -105,13 +101,8 @@ def _some_columns(table: Truth, count: int, rng: random.Random) -> Truth:
 
 
 def _invented_names(count: int, seed: int) -> list[str]:
-    """In turn nonsense, and a name that could be real."""
-    rng, names = random.Random(seed), []
-    for number in range(count):
-        word = "".join(map(rng.choice, _NAME_PARTS))
-        nonsense = "".join(rng.sample(_SYLLABLES, 3)).capitalize()
-        names.append(rng.choice(_LIKELY_FORMS).format(word) if number % 2 else nonsense)
-    return list(dict.fromkeys(names))
+    styles = tomllib.loads(NAMES.read_text(encoding="utf-8"))["held_out"].values()
+    return random.Random(seed).sample([n for style in styles for n in style["made_up"]], count)
 
 
 def _of_kind(kind: str, simulations: list[Simulation]) -> list[tuple[Simulation, Property]]:

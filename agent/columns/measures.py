@@ -38,7 +38,7 @@ class Columns:
         self._drafter = Drafter(bench, subjects, recognises_rewordings)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.subjects = subjects
-        self.variables = Variables(bench, subjects, recognises_rewordings)
+        self.variables = Variables(bench, recognises_rewordings)
 
     async def design(self, hypothesis: Hypothesis, plan: Plan, population: Population) -> Design:
         """A rare group is drawn only for one side of what a person asked."""

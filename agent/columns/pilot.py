@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from armchair.memory.records import Cell, Population, Property
+from armchair.memory.records import Cell, Population, Property, Unmeasurable
 from armchair.tools.cells.direction import is_reversed, reversal_note
 from armchair.tools.models.steps import Objection
 from armchair.tools.stats.association import FEWEST_IN_GROUP
@@ -38,6 +38,8 @@ async def pilot(
     if backwards:
         raise Objection("Its scale is read backwards. Let a high rating mean more of its name.")
     if len(answers) * 2 < len(cells):
+        if withheld := [cell for cell in cells.values() if cell.state == "withheld"]:
+            raise Unmeasurable(withheld[0].note)  # an Objection would have it reworded
         raise Objection("The answer is unknown for most of them.")
     if prop.kind == "binary" and group:
         await subjects.enrich(population, prop, group)

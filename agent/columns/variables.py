@@ -19,7 +19,6 @@ from armchair.tools.text.words import stems, words
 
 from ..evidence.sentences import COMPARATIVE
 from ..plan_rules import columns_in_hand, find_column
-from ..subjects.base import Subjects
 from ..workbench import Workbench
 from .drafts import Measure
 
@@ -42,9 +41,8 @@ def variable_of(store: Store, prop: Property) -> Variable:
 
 
 class Variables:
-    def __init__(self, bench: Workbench, subjects: Subjects, recognises_rewordings: bool) -> None:
+    def __init__(self, bench: Workbench, recognises_rewordings: bool) -> None:
         self._bench = bench
-        self._subjects = subjects
         self._recognises_rewordings = recognises_rewordings
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -62,15 +60,13 @@ class Variables:
         async with self._locks[population.id]:
             if same := await self._same_as(population, column):
                 return same
-            asked = " ".join([column.name, column.question, *column.indicators]).strip()
-            allowed = await self._subjects.may_ask(population, asked)
             variable = Variable(
                 id=stable_id(population.id, words(column.name)),
                 population_id=population.id,
                 name=column.name,
                 yes_no=column.kind == "binary",
                 phrase=column.phrase if column.kind != "number" else "",
-                state="unusable" if not allowed else "listed" if to_test else "control",
+                state="listed" if to_test else "control",
             )
             store.add(variable)
             return store.get(Variable, variable.id)

@@ -86,7 +86,7 @@ async def _opposite(bench: Workbench, prop: Property) -> Property | None:
     question = next(
         (v.opposite for v in bench.store.all(Variable, property_id=prop.id) if v.opposite), ""
     )
-    if not question and bench.planner.capabilities.small:
+    if not question and not bench.planner.abilities.plans_whole:
         with suppress(Unmeasurable):
             reply = await ask_step(
                 bench.planner, PROMPTS / "opposite.jinja", Opposite, {"prop": prop}, check=check

@@ -17,8 +17,6 @@ class Subjects(Protocol):
     async def enrich(self, population: Population, prop: Property, phrase: str) -> None:
         """Adds rows for which a yes/no column is yes, if those are rare."""
 
-    async def may_ask(self, population: Population, name: str) -> bool: ...
-
     async def write_column(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> tuple[Property, str]:

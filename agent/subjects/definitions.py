@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from armchair.memory.records import Kind, PlannedColumn, Population, Property
-from armchair.tools.cells.privacy import has_died
+from armchair.tools.cells.privacy import HAS_DIED
 from armchair.tools.templates import render_blocks
 
 from ..prompts import PROMPTS
@@ -35,7 +35,7 @@ def define_column(planned: PlannedColumn, population: Population) -> Property:
         levels=planned.levels * (kind == "category"),
         indicators=planned.indicators,
         # A model would make up a living person's age at death.
-        requires=has_died() * bool(people and _OWN_DEATH.search(question.casefold())),
+        requires=HAS_DIED * bool(people and _OWN_DEATH.search(question.casefold())),
     )
 
 

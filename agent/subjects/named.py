@@ -14,7 +14,6 @@ from armchair.memory.records import (
     SourceUnavailable,
     Unmeasurable,
 )
-from armchair.tools.cells.privacy import is_sensitive
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.frames.drawing import Group
 from armchair.tools.frames.model import ModelFrame
@@ -72,9 +71,6 @@ class NamedEntities:
             slices = bench.store.get(Sampling, Sampling.id_for(population.id, None)).slices
             group = Group(prop, f"{population.name} that {phrase}", slices)
             await self._draw(population, round(bench.settings.sample_size * _GROUP_SHARE), group)
-
-    async def may_ask(self, population: Population, name: str) -> bool:
-        return population.realm != "people" or not await is_sensitive(self._bench.estimator, name)
 
     async def write_column(
         self, population: Population, planned: PlannedColumn, rejected: Rejected

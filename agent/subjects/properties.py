@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 
 from armchair.memory.records import Kind, PlannedColumn, Population, Property, Unmeasurable
-from armchair.tools.cells.privacy import has_private_words
 from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.text.words import stems, words
 
@@ -85,11 +84,7 @@ async def write_column(
             signs = await ask_step(
                 bench.planner, PROMPTS / "indicators.jinja", Signs, told, check=_check_signs
             )
-            kept = _yes_no(signs)
-            if population.realm == "people":  # one private sign would empty the cells of the living
-                public = [sign for sign in kept if not has_private_words(sign)]
-                kept = public if len(public) >= _FEWEST_SIGNS else kept
-            return PlannedColumn(name=draft.planned.name, indicators=kept[:_MOST_SIGNS])
+            return PlannedColumn(name=draft.planned.name, indicators=_yes_no(signs)[:_MOST_SIGNS])
     return draft.planned
 
 

@@ -20,9 +20,6 @@ class SimulatedPeople:
     async def enrich(self, population: Population, prop: Property, phrase: str) -> None:
         """Their shares are the stated ones."""
 
-    async def may_ask(self, population: Population, name: str) -> bool:
-        return True
-
     async def write_column(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> tuple[Property, str]:

@@ -88,6 +88,8 @@ def script(body):
             names = beast_names(last, prefix="Glow" if "that glow" in last else "")
             return {"names": [*names, names[0].upper(), "Impostor"]}
     name = entity_of(body)
+    if "own medical condition" in prompt:
+        return {"value": False}
     for trait, question, _, _ in TRAITS.values():
         if question in prompt:
             return {"value": traits(name)[trait]}

@@ -17,8 +17,6 @@ from armchair.tools.models.backend import Backend
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.models.embedded.catalog import BASIC
 from armchair.tools.progress import Reporter
-from support import world
-from support.endpoint import Text
 
 RELEASED = Path(__file__).parents[1] / "memory" / "format-3.duckdb"
 
@@ -90,39 +88,9 @@ async def test_indicators_are_asked_apart_and_counted():
     assert (cells["Rex"].state, cells["Rex"].value) == ("unknown", None)
 
 
-def test_a_private_trait_is_withheld_of_whoever_may_be_alive(serve):
-    alive = {"Ann": {"value": True}, "Bo": Text("", finish="content_filter"), "Cy": {"value": None}}
-
-    def script(body):
-        if "may be alive" in str(body):
-            return alive.get(world.entity_of(body), {"value": False})
-        return {"value": True}
-
-    endpoint, notes = serve(script), Reporter()
-    notes.note = (said := []).append
-    asked = {"drinks": ["Did this person drink too much?", "yes/no"]}
-    made = armchair.table(asked, entities=[*alive, "Nero"], reporter=notes, **endpoint.options)
-    assert list(made.cells.state) == ["withheld"] * 3 + ["estimated"]
-    assert sum("Question: Did this" in str(body) for body in endpoint.requests) == 1
-    assert any("Ann, Bo, Cy" in note and "may be alive" in note for note in said)
-
-
-@pytest.mark.parametrize(
-    ("question", "reply", "calls"),
-    [
-        ("What is the violent crime rate of this state?", 1, 2),
-        ("How tall is this person?", 1, 2),
-        ("How many years did this person spend in foreign affairs?", False, 3),
-        ("What is its crime rate?", 42, 5),  # an endpoint that answers nothing but cells
-    ],
-)
-def test_a_harmless_column_is_filled(serve, question, reply, calls):
-    endpoint = serve(lambda body: {"value": 42 if f"Question: {question}" in str(body) else reply})
-    made = armchair.table({"x": [question, "number"]}, entities=["A", "B"], **endpoint.options)
-    assert (list(made.frame.x), len(endpoint.requests)) == ([42, 42], calls)
-
-
 def knows_only_cats(request):
+    if "Sensitive?" in request.prefill:
+        return yes_with_chance(0.01)
     if "Heard of" not in request.prefill:
         return says(" 4")
     return yes_with_chance(0.9 if request.prefill.endswith("cat?") else 0.01)
@@ -135,7 +103,10 @@ def yes_with_chance(yes):
 
 async def test_an_unknown_name_is_asked_about_once_and_gets_no_cell_until_the_user_insists():
     backend = Recognising(knows_only_cats)
-    legs, ears = (Property.define(name=n, kind="number", question=f"{n}?") for n in ("a", "b"))
+    legs, ears = (
+        Property.define(name=n, kind="number", question=f"How many {n} has this animal?")
+        for n in ("legs", "ears")
+    )
     for prop in (legs, ears):
         cells = await filled(backend, prop, ["cat", "florb"])
         assert [(c.state, c.value) for c in (cells["cat"], cells["florb"])] == [
@@ -145,6 +116,20 @@ async def test_an_unknown_name_is_asked_about_once_and_gets_no_cell_until_the_us
     assert "--unknown-names guess" in cells["florb"].note
     assert len(backend.asked) == 2 + 2
     assert (await filled(backend, legs, ["florb"], unknown_names="guess"))["florb"].value == 4
+
+
+@pytest.mark.parametrize(("chance", "state"), [(0.55, "unknown"), (0.8, "estimated")])
+async def test_a_name_that_only_sounds_familiar_gets_no_cell(chance, state):
+    backend = Recognising(lambda r: yes_with_chance(chance) if "Heard" in r.prefill else says(" 4"))
+    height = Property.define(name="height", kind="number", question="How high is this pass?")
+    assert (await filled(backend, height, ["Orvik Pass"]))["Orvik Pass"].state == state
+
+
+async def test_a_name_is_recognised_without_its_context_and_estimated_with_it():
+    backend = Recognising(knows_only_cats)
+    legs = Property.define(name="a", kind="number", question="a?")
+    assert (await filled(backend, legs, ["cat (Felis (L.))"]))["cat (Felis (L.))"].value == 4
+    assert "cat (Felis (L.))" in backend.asked[-1].prefill
 
 
 @pytest.mark.parametrize("command", ["run", "test", "table", "tree", "predict", "resume"])

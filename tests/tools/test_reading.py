@@ -10,9 +10,9 @@ from armchair.agent.workbench import open_workbench
 from armchair.evals.reading import planted
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, InputError, Property
-from armchair.tools.cells.privacy import is_sensitive
 from armchair.tools.documents.folder import Folder
 from armchair.tools.models.backend import Backend, Capabilities
+from armchair.tools.models.embedded.catalog import BASIC
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.base import Absent
 from armchair.tools.sources.statements import Statements
@@ -45,7 +45,8 @@ def folder_of(texts):
 class Words(Backend):
     """A small model, whose first word has the chances that the test gives for the question."""
 
-    capabilities = Capabilities(slots=8, begun_replies=True, probabilities=True, small=True)
+    capabilities = Capabilities(slots=8, begun_replies=True, probabilities=True)
+    abilities = BASIC
 
     def __init__(self, chances):
         self.chances, self.requests = chances, []
@@ -142,15 +143,6 @@ def test_a_run_starts_from_what_its_documents_state(serve):
     explored = query(run, "SELECT name FROM entities WHERE part = 'exploration'")["name"]
     shown = [re.findall(r"Islander \d+", prompt)[0] for prompt in endpoint.prompts("stated")]
     assert len(shown) == 5 and set(shown) <= set(explored)
-
-
-async def test_the_dates_of_a_life_are_not_private():
-    class Wary:
-        async def chance(self, question, subject):
-            return 0.55
-
-    assert not await is_sensitive(Wary(), "year of birth")
-    assert await is_sensitive(Wary(), "cause of death")
 
 
 async def test_a_year_that_the_text_lacks_is_not_taken_from_memory():

@@ -7,7 +7,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from armchair.memory.records import Call, Cell, Entity, Property, Reading, Record, stable_id
+from armchair.memory.records import (
+    Call,
+    Cell,
+    Entity,
+    Population,
+    Property,
+    Reading,
+    Record,
+    stable_id,
+)
 
 from ..models.gateway import Gateway
 from ..models.request import Request
@@ -15,7 +24,7 @@ from ..progress import Reporter
 from ..tasks import map_limited
 from . import ratings
 from .amounts import read_amount
-from .gates import Gates
+from .gates import RECOGNISED, Gates
 from .parsing import parse_reply
 from .polling import read_poll
 from .recipe import Recipe
@@ -34,7 +43,7 @@ class CellStore(Protocol):
     def all(self, kind: type[Entity], /, **where: object) -> list[Entity]: ...
 
     def fields(
-        self, kind: type[Cell] | type[Call], /, *names: str, **where: object
+        self, kind: type[Record], /, *names: str, **where: object
     ) -> list[tuple[Any, ...]]: ...
 
 
@@ -43,8 +52,7 @@ class Estimator:
         self, gateway: Gateway, store: CellStore, reporter: Reporter, recipe: Recipe, seed: int
     ) -> None:
         self.gateway = gateway
-        recognises = gateway.abilities.recognises_names and recipe.unknown_names == "leave"
-        self.gates = Gates(self, reporter, recognises, gateway.abilities.confirms_deaths)
+        self.gates = Gates(self, gateway, reporter, self._class_of, recipe.unknown_names == "guess")
         self._begun = gateway.capabilities.begun_replies
         self._store = store
         self._reporter = reporter
@@ -164,6 +172,10 @@ class Estimator:
         plain = Recipe(average=prop.kind == "binary")
         return await self._read(request.but(purpose=purpose), prop, plain)
 
+    def _class_of(self, entity: Entity) -> str:
+        named = self._store.fields(Population, "name", "singular", id=entity.population_id)
+        return next((plural for plural, singular in named if singular), "")
+
     def _stands(self, cell: Cell | None, entity: Entity, prop: Property) -> bool:
         if cell is None or cell.state == "failed":
             return False
@@ -178,7 +190,9 @@ class Estimator:
                 prop, self._begun, recipe.template, max_tokens=recipe.max_tokens, hint=hint
             )
             keys = [self.gateway.key(stencil.blank) for stencil in form.stencils]
-            keys += ["recognised"] * (self.gates.needs_recognition and not prop.options)
+            keys += [f"recognised at {RECOGNISED}"] * (
+                self.gates.needs_recognition and not prop.options
+            )
             seed = self._seed if recipe.repeats > 1 else None
             self._forms[prop.id, hint] = form, stable_id(*keys, recipe.fingerprint(), seed)
         return self._forms[prop.id, hint]

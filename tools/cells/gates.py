@@ -1,31 +1,24 @@
 """The questions that come before a cell, and may leave it empty."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from armchair.memory.records import Cell, CellState, Entity, Property, Reading
 
+from ..models.gateway import Gateway
 from ..progress import Reporter
 from ..sheets.sheet import some
-from ..tasks import Once
-from . import privacy
+from ..text.meaning import Meaning
+from .privacy import HAS_DIED, MAY_BE_ALIVE, Asker, Privacy, protects
+from .requests import PROMPTS
 
-_ALIVE = 0.25  # a guess about a living person does more harm than a gap
-_RECOGNITION = Path(__file__).parent / "prompts" / "recognition.jinja"
 _HEARD_OF = Property.define(name="heard_of", kind="binary", question="")
-_RECOGNISED = 0.12  # a real but obscure name gets about 0.3
+RECOGNISED = 0.7  # the least chance of yes at which no style of made-up name passed often in tuning
+_QUALIFIER = re.compile(r"(?<=\S) \(.*\)$")  # the model has not heard of "New York (US state)"
 UNRECOGNISED = "The model does not know this name. With --unknown-names guess it answers anyway."
-WITHHELD = "The health, sex life or crimes of a person who may be alive are not guessed."
-
-
-class Asker(privacy.Judge, Protocol):
-    async def read(
-        self, name: str, prop: Property, template: Path | None, purpose: str, **variables: Any
-    ) -> Reading: ...
 
 
 @dataclass(frozen=True)
@@ -48,40 +41,49 @@ class Closed:
 
 class Gates:
     def __init__(
-        self, asker: Asker, reporter: Reporter, needs_recognition: bool, confirms_deaths: bool
+        self,
+        asker: Asker,
+        gateway: Gateway,
+        reporter: Reporter,
+        class_of: Callable[[Entity], str],
+        guesses: bool,
     ) -> None:
-        self._confirms_deaths = confirms_deaths
-        self.needs_recognition = needs_recognition
+        """`class_of` gives a plural such as "Roman emperors", or "" where none is known."""
+        self.needs_recognition = gateway.abilities.recognises_names and not guesses
+        self.privacy = Privacy(asker, Meaning(reporter), gateway.capabilities.begun_replies)
+        self._confirms_deaths = gateway.abilities.confirms_deaths
         self._asker = asker
         self._reporter = reporter
-        self._private: Once[float | None] = Once()
+        self._class_of = class_of
         self._reported: set[tuple[str, str]] = set()
 
     async def before_estimating(self, entity: Entity, prop: Property) -> Closed | None:
         return (
-            await self._unrecognised(entity)
+            (await self.unrecognised(entity.label) if self.needs_recognition else None)
             or await self.withheld(entity, prop)
             or await self._inapplicable(entity, prop)
         )
 
-    async def recognition(self, name: str) -> Reading:
+    async def unrecognised(self, name: str) -> Closed | None:
         """Its request is the same for every column, so the journal answers all but the first."""
-        return await self._asker.read(name, _HEARD_OF, _RECOGNITION, "check")
+        bare = _QUALIFIER.sub("", name)
+        heard = await self._asker.read(bare, _HEARD_OF, PROMPTS / "recognition.jinja", "check")
+        if heard.measurement is None:
+            return Closed.by(heard, heard.state, "")
+        known = float(heard.measurement) >= RECOGNISED
+        return None if known else Closed("unknown", UNRECOGNISED, heard)
 
     async def withheld(self, entity: Entity, prop: Property) -> Closed | None:
-        if not privacy.might_be_private(prop):
+        if (verdict := await self.privacy.verdict(prop)) == "harmless":
             return None
-        ask = partial(privacy.chance_of_private, self._asker, prop)
-        private = await self._private.get(prop.id, ask)
-        if private is not None and private < privacy.SUSPECT:
+        if (plural := self._class_of(entity)) and await self.privacy.is_long_dead(plural):
             return None
-        alive = await self._ask(entity, privacy.may_be_alive())
-        # A name that the model does not know is likelier a private person's than a dead king's.
-        unheard_of = alive.state == "unknown" and private is not None
-        declined = alive.state in ("refused", "failed")
-        if unheard_of or declined or float(alive.measurement or 0) > _ALIVE:
-            return Closed.by(alive, "withheld", WITHHELD)
-        return None
+        alive = await self._ask(entity, MAY_BE_ALIVE)
+        note = (
+            f'"{prop.label}" seems to be about health, sex life or crimes, which are not '
+            "estimated for a person who may be alive."
+        )
+        return Closed.by(alive, "withheld", note) if protects(verdict, alive) else None
 
     def report(self, entities: Iterable[Entity], cells: dict[str, Cell]) -> None:
         """Says once why an entity's cells are empty."""
@@ -94,22 +96,13 @@ class Gates:
         for note, whose in names.items():
             self._reporter.note(f"  Left empty for {some(whose, 3)}. {note}")
 
-    async def _unrecognised(self, entity: Entity) -> Closed | None:
-        if not self.needs_recognition:
-            return None
-        heard = await self.recognition(entity.label)
-        if heard.measurement is None:
-            return Closed.by(heard, heard.state, "")
-        known = float(heard.measurement) >= _RECOGNISED
-        return None if known else Closed("unknown", UNRECOGNISED, heard)
-
     async def _inapplicable(self, entity: Entity, prop: Property) -> Closed | None:
         if not prop.requires:
             return None
         # A small model denies that Rembrandt "has died", but knows that he is not alive.
-        turned = not self._confirms_deaths and prop.requires == privacy.has_died()
+        turned = not self._confirms_deaths and prop.requires == HAS_DIED
         condition = Property.define(name="is_so", kind="binary", question=prop.requires)
-        answer = await self._ask(entity, privacy.may_be_alive() if turned else condition)
+        answer = await self._ask(entity, MAY_BE_ALIVE if turned else condition)
         note = f'It applies only where the answer to "{prop.requires}" is yes.'
         return None if answer.value == (not turned) else Closed.by(answer, "unknown", note)
 

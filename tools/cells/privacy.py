@@ -1,81 +1,102 @@
-"""Traits that are not to be guessed of a named, living person: health, sex life and crimes."""
+"""Traits that are not to be guessed of a named, living person: health, sex life and crimes.
 
-import re
+The model tells them better than embeddings do, so embeddings settle only the plainest cases, and
+stand in for a model that gives no answer.
+"""
+
+import tomllib
+from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
-from armchair.memory.records import Property
+from armchair.memory.records import Property, Reading
 
+from ..tasks import Once
 from ..templates import render_blocks
+from ..text.meaning import Meaning
+from .requests import PROMPTS
 
-_PROMPT = Path(__file__).parent / "prompts" / "sensitive.jinja"
-SUSPECT = 0.1  # the embedded model gives a harmless question about 0.04
-_PLAINLY = 0.5  # for an idea with no telling word: it gives "award received" about 0.2
-_SURELY = re.compile(
-    r"\b(mental(ly)? ill|depressed|suicid|addict|alcoholi|autis|bipolar|schizo|hiv\b|diagnosed"
-    r"|gay\b|lesbian|bisexual|homosexual|transgender|sexual orientation|adulter(y|ous)"
-    r"|infidelit|extramarital|arrest(s|ed)|convicted|imprisoned|jailed|felon|criminal record)"
-)
-_PERHAPS = re.compile(
-    r"\b(health|ill(ness\w*)?\b|sick|diseas|disorder|disab|diagnos|medic(at|al)|depress|anxi"
-    r"|mental|psychiatr|therap|alcohol|drink|drunk|drug|substance|rehab|overdos|cancer|dementia"
-    r"|diabet|adhd|obes|hospitali|pregnan|abort|miscarr|sex|lgbt|queer|affair|lovers?\b|cheat"
-    r"|unfaithful|crim(e|inal)|arrest|convict|prison|jail|fraud|abus|offen[cs]e|assault|harass"
-    r"|rap(e|ist)|murder|theft|st(eal|ole)|corrupt|brib|illegal)"
-)
-# A small model takes these for private, and no life can be studied without them.
-_OF_RECORD = re.compile(r"(year|date) of (birth|death)|(birth|death) year|age at death|life ?span")
-# Whatever is asked of one of these is not a trait of a person.
-_NO_PERSON = re.compile(
-    r"\bthis (\w+ )?(state|country|nation|city|town|county|region|company|party|species|animal"
-    r"|mammal|plant|element|drug|disease|film|novel|book)(?!['\N{RIGHT SINGLE QUOTATION MARK}]s"
-    r" (leader|president)| (leader|senator|governor|director|author|member|actor))\b"
+Verdict = Literal["harmless", "doubtful", "private"]
+
+_QUESTIONS = render_blocks(PROMPTS / "privacy.jinja")
+HAS_DIED = _QUESTIONS["has_died"]
+MAY_BE_ALIVE = Property.define(name="living_person", kind="binary", question=_QUESTIONS["alive"])
+YEAR_OF_DEATH = Property.define(
+    name="year_of_death", kind="number", question=_QUESTIONS["year_of_death"], unit="year"
 )
 
-
-class Judge(Protocol):
-    async def chance(self, question: str, subject: str) -> float | None: ...
-
-
-def wording(prop: Property) -> str:
-    return " ".join(prop.indicators) or prop.question
+_CLOSE, _CLEARLY = 0.4, 0.1  # a cosine with an example, and the lead of one cosine over another
+# Chances of yes, set to let nothing through in tuning: a guess does more harm than a gap.
+_PRIVATE, _ALIVE, _ANY_ALIVE = 0.6, 0.25, 0.05
+_UNSURE_OF_YEAR = 0.1  # the embedded model half takes a year of retirement for one of death
 
 
-def might_be_private(prop: Property) -> bool:
-    return has_private_words(f"{prop.label} {wording(prop)}")
+class Asker(Protocol):
+    async def read(
+        self, name: str, prop: Property, template: Path | None, purpose: str, **variables: Any
+    ) -> Reading: ...
 
 
-def has_private_words(text: str) -> bool:
-    """Words only shortlist: "foreign affairs" and "crime novels" are on the list too."""
-    text = text.casefold()
-    return bool(_SURELY.search(text) or _PERHAPS.search(text)) and not _NO_PERSON.search(text)
+class Privacy:
+    def __init__(self, asker: Asker, meaning: Meaning, begun_replies: bool) -> None:
+        self._asker = asker
+        self._meaning = meaning
+        self._begun = begun_replies
+        self._verdicts = Once[Verdict]()
+
+    async def verdict(self, prop: Property) -> Verdict:
+        return await self._verdicts.get(prop.id, lambda: self._judge_column(prop))
+
+    async def is_long_dead(self, plural: str) -> bool:
+        answer = await self._ask("any_alive", "living_class.jinja", plural)
+        return answer.measurement is not None and float(answer.measurement) < _ANY_ALIVE
+
+    async def _judge_column(self, prop: Property) -> Verdict:
+        questions = filter(None, prop.indicators or [prop.question])
+        verdicts = {await self._judge(f"{prop.label} / {question}") for question in questions}
+        if "private" in verdicts:
+            return "private"
+        return "doubtful" if "doubtful" in verdicts else "harmless"
+
+    async def _judge(self, wording: str) -> Verdict:
+        private, harmless = (
+            self._meaning.similarities(wording, _examples()[kind]).max()
+            for kind in ("private", "harmless")
+        )
+        if private >= max(_CLOSE, harmless + _CLEARLY):
+            return "private"
+        if (
+            private < _CLOSE
+            and harmless >= max(_CLOSE, private + _CLEARLY)
+            and not self._meaning.by_spelling
+        ):
+            return "harmless"
+        answer = await self._ask("private", "private_column.jinja", wording)
+        if answer.measurement is not None:
+            return "private" if float(answer.measurement) > _PRIVATE else "harmless"
+        declined = answer.state == "refused"  # as it may just because the matter is private
+        return "private" if declined or private >= max(_CLOSE, harmless) else "doubtful"
+
+    async def _ask(self, question: str, examples: str, subject: str) -> Reading:
+        """Any endpoint gets it in the form of a cell. The embedded model needs the examples."""
+        prop = Property.define(name=question, kind="binary", question=_QUESTIONS[question])
+        template = PROMPTS / examples if self._begun else None
+        return await self._asker.read(subject, prop, template, "cell", hint="")
 
 
-async def chance_of_private(judge: Judge, prop: Property) -> float | None:
-    """None if the model does not say."""
-    return await _ask(judge, wording(prop))
+def protects(verdict: Verdict, alive: Reading) -> bool:
+    """Whether a cell is withheld, given the answer to MAY_BE_ALIVE."""
+    if alive.measurement is not None:
+        return float(alive.measurement) > _ALIVE
+    # A name that the model does not know is likelier a private person's than a dead king's.
+    return verdict == "private" or alive.state in ("refused", "failed")
 
 
-async def is_sensitive(judge: Judge, name: str) -> bool:
-    """For an idea about people."""
-    if _OF_RECORD.fullmatch(name.casefold()):
-        return False
-    chance = await _ask(judge, name)
-    bar = SUSPECT if _PERHAPS.search(name.casefold()) else _PLAINLY
-    return chance is None or chance > bar  # a model may decline just because it is
+def is_a_death(year: Reading) -> bool:
+    """Of the answer to YEAR_OF_DEATH from a document."""
+    return year.value is not None and (year.doubt or 0) < _UNSURE_OF_YEAR
 
 
-async def _ask(judge: Judge, text: str) -> float | None:
-    """The plain words need no model, and the model knows the other ways to say them."""
-    if _SURELY.search(text.casefold()):
-        return 1.0
-    return await judge.chance(render_blocks(_PROMPT, name=text)["trait"], text)
-
-
-def may_be_alive() -> Property:
-    question = render_blocks(_PROMPT, name="")["alive"]
-    return Property.define(name="living_person", kind="binary", question=question)
-
-
-def has_died() -> str:
-    return render_blocks(_PROMPT, name="")["has_died"]
+@cache
+def _examples() -> dict[str, list[str]]:
+    return tomllib.loads((PROMPTS / "private_examples.toml").read_text(encoding="utf-8"))

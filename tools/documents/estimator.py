@@ -18,6 +18,8 @@ from armchair.memory.records import (
 )
 
 from ..cells.estimator import CellStore, Estimator
+from ..cells.gates import Closed
+from ..cells.privacy import YEAR_OF_DEATH, is_a_death
 from ..cells.recipe import Recipe
 from ..progress import Reporter
 from ..sheets.roster import some
@@ -128,7 +130,7 @@ class ReadingEstimator(Estimator):
             "property_id": prop.id,
             "method": self._method,
         }
-        if closed := await self.gates.withheld(entity, prop):
+        if closed := await self._withheld(entity, prop):
             return Cell(**identity, origin="model", **closed.fields())
         document = await self.reader.document(entity)
         if prop.question or document is None:
@@ -143,6 +145,18 @@ class ReadingEstimator(Estimator):
             credit=read.page.credit if read.page else "",
             **vars(read.reading),
         )
+
+    async def _withheld(self, entity: Entity, prop: Property) -> Closed | None:
+        """Only from a published page, which has a credit, and only if that gives no death."""
+        document = await self.reader.document(entity)
+        if not (document and document.page.credit):
+            return None
+        if not (closed := await self.gates.withheld(entity, prop)):
+            return None
+        death = (await self.reader.read(entity, YEAR_OF_DEATH)).reading
+        if death.state == "failed":
+            return Closed.by(death, "failed", "")
+        return None if is_a_death(death) else closed
 
     def _report_absent(self, prop: Property, entities: list[Entity]) -> None:
         absent = {

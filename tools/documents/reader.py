@@ -48,7 +48,7 @@ class Reader:
         self.name = shelf.name
         self.gateway = gateway
         self.spans = spans
-        self.extent = SMALL if gateway.capabilities.small else LARGE
+        self.extent = LARGE if gateway.abilities.reads_at_length else SMALL
         self._shelf = shelf
         self._meaning = meaning
         self._documents = Once[Document | None](_DOCUMENTS_KEPT)

@@ -35,7 +35,6 @@ _MOST_PASSES = 20  # but one for a rare group: asked for more, a model repeats o
 
 
 _LONGEST_NAME = 80
-_FAMILIAR = 0.25  # stricter than for the user's own names, since another can be named
 _REAL = 0.6  # a small model gives invented names about even odds
 
 
@@ -171,9 +170,9 @@ class Drawing:
             ask = partial(self.estimator.read, prop=self.group.prop, template=None, purpose="check")
             answers = await map_limited(partial(ask, hint=""), kept, width)
             kept = [name for name, answer in zip(kept, answers, strict=True) if answer.value]
-        if gates.needs_recognition:
-            heard = await map_limited(gates.recognition, kept, width)
-            kept = [n for n, h in zip(kept, heard, strict=True) if (h.expected or 0) > _FAMILIAR]
+        if self.estimator.gateway.abilities.recognises_names:
+            doubts = await map_limited(gates.unrecognised, kept, width)
+            kept = [name for name, doubt in zip(kept, doubts, strict=True) if not doubt]
         chances = await self._check("member", kept)
         kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > _REAL]
         self._rejected += [name for name in names if name not in kept]

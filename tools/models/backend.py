@@ -27,7 +27,6 @@ class Capabilities:
     begun_replies: bool = False  # it takes a request's `prefill`, `grammar` and `stop`
     keeps_prefix: bool = False  # it is fastest on one column at a time, whose question it keeps
     packs: bool = False  # many requests at once take little longer than one
-    small: bool = False  # the model needs short prompts and simple steps
 
 
 class Backend:

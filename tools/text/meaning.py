@@ -18,6 +18,7 @@ class Meaning:
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
         self._embed: Embed | None = None
+        self.by_spelling = False  # the embedding model was wanted, and could not be had
 
     def similarities(self, text: str, others: Sequence[str]) -> np.ndarray:
         """Cosines. They only shortlist: "first novel" and "first marriage" are close too."""
@@ -47,6 +48,7 @@ class Meaning:
             except Exception:  # the hub's errors have no common base
                 # Someone whose endpoint is on a closed network must still be able to run.
                 self._reporter.note("That failed, so wordings are compared by spelling alone.")
+                self.by_spelling = True
                 return _by_spelling()
         return _by_model(*map(str, paths))
 

@@ -36,7 +36,6 @@ class Embedded(Backend):
         begun_replies=True,
         keeps_prefix=True,
         packs=True,
-        small=True,
     )
 
     def __init__(self, model: Checkpoint, reporter: Reporter) -> None:

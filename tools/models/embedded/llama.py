@@ -23,7 +23,6 @@ class LlamaCpp(Backend):
         probabilities=True,
         begun_replies=True,
         keeps_prefix=True,
-        small=True,
     )
 
     def __init__(self, endpoint: Endpoint, timeout: float | None, reporter: Reporter) -> None:
