@@ -194,3 +194,16 @@ def test_a_question_about_nobel_laureates_is_answered_on_a_bad_day(wiki, serve, 
     (finding,) = json.loads(cli("findings", "run", "--json")[1])
     assert finding["grade"] == "estimated" and finding["effect"] < -0.8
     assert "lifespan" in memo and finding["id"] in memo
+
+
+def test_a_run_that_can_draw_no_sample_exits_with_1_and_resumes(wiki, serve, cli):
+    server = wiki(*map(poet, range(40)))
+    server.fault = lambda asked: FAULTS["outage"]
+    code, _, said = cli(
+        *("run", "What shapes a Nobel laureate's life?", "--hypotheses", 1, "--run", "run"),
+        *("--sample-from", f"wikidata:{PRIZE}", "--read", "wikipedia", *serve(planner).flags),
+    )
+    assert code == 1 and "No sample is drawn yet" in said
+    server.fault = lambda asked: None
+    assert cli("resume", "run")[0] == 0
+    assert len(json.loads(cli("findings", "run", "--json")[1])) == 1
