@@ -15,7 +15,7 @@ from armchair.agent.workbench import Workbench
 from armchair.memory.records import Design, Entity, Finding, Hypothesis, InputError, Property
 
 from .plans import write_plan
-from .review.story import cell_text
+from .report.cells import cell_text
 
 DRY_RUN = "That was a dry run."
 _NAMES = 12

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from armchair.agent.trees.picture import Tree
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Action, Call, Command, Finding, Lesson
+from armchair.memory.records import Action, Call, Command, Lesson
 
 from .access import ask
+from .report.account import Account, FullAccount
+from .report.digest import Digest
+from .report.status import Status
 from .review import cells, findings, runs, steering
 from .review.cells import Change
-from .review.digest import Digest
-from .review.findings import FindingInFull
-from .review.runs import Status
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,7 @@ _IN_A_NOTEBOOK = 5
 _COLUMNS = "id claim grade effect interval n score parent summary basis why".split()  # noqa: SIM905
 
 
-class FindingView(FindingInFull):
+class FindingView(FullAccount):
     """One finding in full. A notebook shows it with its plot and its evidence."""
 
     def _repr_html_(self) -> str:
@@ -65,7 +65,7 @@ class Run:
 
     @property
     def digest(self) -> Digest:
-        """The memo, with the best findings, what was ruled out, and what to do next."""
+        """The memo, which `print` shows, with the lists that it is made from."""
         return ask(self._folder, runs.digest)
 
     @property
@@ -85,7 +85,7 @@ class Run:
 
         return {name: pd.DataFrame(rows) for name, rows in ask(self._folder, cells.tables).items()}
 
-    def ranked(self) -> list[Finding]:
+    def ranked(self) -> list[Account]:
         """Every finding, best first."""
         return ask(self._folder, findings.ranked)
 

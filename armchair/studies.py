@@ -42,10 +42,12 @@ from .inheriting import inheriting_job
 from .ownership import Job, own_run
 from .plans import PlanSource, load_plan
 from .previews import DRY_RUN, forecast_study, preview_study
+from .report.account import Account
+from .report.report import Report
 from .results import Run
 
 Folder = str | Path | None
-OnFinding = Callable[[Finding], None] | None
+OnFinding = Callable[[Account], None] | None
 
 
 _LONGEST_QUESTION = 1000
@@ -248,7 +250,12 @@ def discover_in(
 
     async def work() -> None:
         async with own_run(folder, job, options, reporter) as bench:
-            study = Study(bench, on_finding)
+
+            def tell(finding: Finding) -> None:
+                if on_finding:
+                    on_finding(Report(bench.store).account(finding))
+
+            study = Study(bench, tell)
             if study.agenda.open_ended:
                 reporter.note(bench.settings.describe_limits())
             if dry_run:

@@ -1,27 +1,40 @@
 """A store for reading much at once, since a query costs two milliseconds however little it asks."""
 
 from collections import defaultdict
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable
+from copy import copy
+from typing import Any, Self
 
 from cachetools import LRUCache
 
-from .records import Call, Cell, Record
+from .records import Cell, Record
 from .store import R, Store
 
 _MOST_COLUMNS = 64
 
+Batch = frozenset[Any]
 Index = dict[Any, list[tuple[int, Any]]]  # by a field's value: each record, after its place
 
 
 class Excerpt(Store):
-    """It loads each table once, and cells by the column. Nothing may write while it is used."""
+    """It keeps what it has read, so nothing may write while it is used."""
 
     def __init__(self, store: Store) -> None:
         vars(self).update(vars(store))
-        self._tables: dict[type[Record], list[Any]] = {}
-        self._indexes: dict[tuple[type[Record], str], Index] = {}
+        self._batches: list[Batch] = []
+        self._indexes: dict[tuple[type[Record], str, Batch], Index] = {}
         self._columns = LRUCache[str, list[Any]](_MOST_COLUMNS)
+
+    def expect(self, ids: Iterable[str]) -> None:
+        """A table that is asked about one of these is asked about them all."""
+        if not self._batch_of(batch := frozenset(ids)):
+            self._batches.append(batch)
+
+    def in_brief(self) -> Self:
+        """Its records' lists of cells and entities, which can be very long, are empty."""
+        brief = copy(self)
+        brief._indexes, brief._emptied = {}, ("cell_ids", "entity_ids")
+        return brief
 
     def in_memory(self, kind: type[R], where: dict[str, Any]) -> list[R] | None:
         (field, wanted), *others = where.items() or [("", None)]
@@ -29,31 +42,26 @@ class Excerpt(Store):
             if wanted not in self._columns:
                 self._columns[wanted] = self._select(kind, {field: wanted}, "seq")
             found = self._columns[wanted]
-        elif kind in (Cell, Call):
-            return None
-        elif field:
-            index = self._index(kind, field)
-            places = chain.from_iterable(index.get(value, ()) for value in _allowed(wanted))
-            found = [record for _, record in sorted(places)]
+        elif kind is not Cell and (batch := self._batch_of(values := _allowed(wanted))):
+            index = self._index(kind, field, batch)
+            found = [record for _, record in sorted(each for v in values for each in index[v])]
         else:
-            found = self._table(kind)
+            return None
         for field, wanted in others:
             allowed = _allowed(wanted)
             found = [record for record in found if getattr(record, field) in allowed]
         return list(found)
 
-    def _table(self, kind: type[R]) -> list[R]:
-        if kind not in self._tables:
-            self._tables[kind] = self._select(kind, {}, "seq")
-        return self._tables[kind]
+    def _batch_of(self, ids: Batch) -> Batch | None:
+        return next((batch for batch in self._batches if ids <= batch), None)
 
-    def _index(self, kind: type[Record], field: str) -> Index:
-        if (kind, field) not in self._indexes:
-            index = self._indexes[kind, field] = defaultdict(list)
-            for place, record in enumerate(self._table(kind)):
+    def _index(self, kind: type[Record], field: str, batch: Batch) -> Index:
+        if (kind, field, batch) not in self._indexes:
+            index = self._indexes[kind, field, batch] = defaultdict(list)
+            for place, record in enumerate(self._select(kind, {field: list(batch)}, "seq")):
                 index[getattr(record, field)].append((place, record))
-        return self._indexes[kind, field]
+        return self._indexes[kind, field, batch]
 
 
-def _allowed(wanted: object) -> set[Any]:
-    return set(wanted) if isinstance(wanted, list) else {wanted}
+def _allowed(wanted: object) -> Batch:
+    return frozenset(wanted if isinstance(wanted, list) else [wanted])

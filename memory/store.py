@@ -54,6 +54,7 @@ class Store:
     """Where a method takes fields as keywords, a list matches any of its items."""
 
     path: Path | None = None
+    _emptied: tuple[str, ...] = ()  # fields that are read as empty lists
 
     def __init__(
         self, path: Path, *, read_only: bool = False, owner: bool = False, migrate: bool = True
@@ -274,7 +275,10 @@ class Store:
 
     def _select(self, kind: type[R], where: dict[str, Any], order: str) -> list[R]:
         test, values = _conditions(where)
-        fields = ", ".join(f"'{field}': \"{field}\"" for field in kind.model_fields)
+        fields = ", ".join(
+            f"'{field}': " + ("[]" if field in self._emptied else f'"{field}"')
+            for field in kind.model_fields
+        )
         source = f"(FROM {kind.table} WHERE {test} ORDER BY {order})"
         rows = self.rows(f"SELECT to_json({{{fields}}}) FROM {source}", *values)
         return [kind.model_validate_json(row) for (row,) in rows]

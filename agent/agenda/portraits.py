@@ -7,9 +7,9 @@ import numpy as np
 
 from armchair.memory.records import Opening, Plan, PlannedColumn, Variable, stable_id
 from armchair.tools.stats.entity_types import find_types, having, traits_of
+from armchair.tools.text.figures import listed
 
 from ..evidence.explored import Explored
-from ..evidence.sentences import listed
 
 _MOST = 0.68  # a smaller majority would seldom be confirmed, and a rare trait is no news
 _NEARLY_ALL = 0.92  # beyond this it is likely to be part of what the class is

@@ -16,12 +16,12 @@ from armchair.memory.store import Store
 from armchair.tools.stats.association import Frame
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.stats.missing import gaps_by_side
+from armchair.tools.text.figures import statistic
 
 from .kinds import retest
-from .notes import WEAKER
 from .samples import Sample, entities_to_test
+from .sizes import WEAKER
 from .testing import latest_test
-from .wording import statistic
 
 _LEFT = 0.5  # an effect is gone if less than this share is left, and chance could give that
 _EXCEPTIONS = 3
@@ -127,11 +127,6 @@ class Challenger:
         worst = [ids[row] for row in against.argsort()[:_EXCEPTIONS] if against[row] < 0]
         return self._store.each(Entity, worst)
 
-    def name_exceptions(self) -> Challenge:
-        names = "; ".join(entity.label for entity in self.exceptions())
-        text = names and f"By their estimates, these go most against it: {names}."
-        return self.record("exceptions", None, text)
-
     def again(self, earlier: Challenge) -> Challenge | None:
         """The same look at the cells as they now stand."""
         if earlier.kind in ("placebo", "control", "mechanism"):
@@ -142,8 +137,6 @@ class Challenger:
             return self.compare(earlier.subgroup) or self.record(
                 "subgroup", None, "", earlier.property_ids
             )
-        if earlier.kind == "exceptions":
-            return self.name_exceptions()
         return self.missing() if earlier.kind == "missing" else None
 
     def record(

@@ -25,20 +25,16 @@ from armchair.tools.stats.debias import FEWEST_CHECKED, Debiased, debias, requir
 from armchair.tools.stats.silence import is_one_sided, silence_could_decide
 from armchair.tools.stats.teaching import Value, score
 from armchair.tools.stats.weakest import weakest
+from armchair.tools.text.figures import amount
 
 from .kinds import chances_of_a_check, debias_share_or_types
-from .samples import Cells, Sample
+from .samples import Sample
+from .sizes import NEARLY_ALL, borrows
 from .taught import sharpen
-from .wording import amount
+from .tested import Cells
 
 PERSON = "a person"
 _LOOKS_FOR_A_PERSON = 3
-_NEARLY_ALL = 0.95
-
-
-def borrows(found: int, looked_up: int) -> bool:
-    """If many were not found, the unchecked estimates may be of other sorts of entity."""
-    return found >= _NEARLY_ALL * looked_up
 
 
 class Checking:
@@ -145,7 +141,7 @@ class Checking:
         true, borrow = Sample(self.design, self.sample.props, ids, truth), borrows(len(rows), count)
         require_checked(len(rows))
         covered = len(plan.frame) / len(self.sample.complete()) * len(rows) / count
-        if covered < _NEARLY_ALL:
+        if covered < NEARLY_ALL:
             self._require_both_answers(true, covered)
         sharpened = self._sharpened(ids, truth) if self.design.is_correlation else {}
         ways = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import (
     ARTEFACT_CHECKS,
+    SUPPORTED,
     Association,
     Cell,
     Challenge,
@@ -19,23 +20,18 @@ from armchair.memory.records import (
     Property,
     Registration,
     RunInfo,
-    Sampling,
     Score,
     Test,
     Unmeasurable,
 )
 from armchair.memory.store import Store
-from armchair.tools.frames.base import describe_frame
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 
 from ..faults import as_unmeasurable
-from . import wording
-from .kind_sentences import headline, types_in_full, what_it_means
-from .lessons import teaching_notes
-from .notes import notes_on
+from .headlines import headline
 from .ranking import ranked
-from .sentences import attributed, those_who
-from .stages import stage_sentences
+from .sentences import attributed
+from .sizes import as_claimed, is_against, rules_out
 from .trends import kind_of
 
 PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
@@ -170,7 +166,7 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
         id=hypothesis.id,
         claim=hypothesis.claim,
         grade="unmeasurable",
-        summary=hypothesis.failure or "",
+        reason=hypothesis.failure or "",
         p=p,
         checked_p=checked_p,
         in_estimates=in_estimates,
@@ -197,15 +193,10 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
     if design and dossier.tests:
         try:
             with as_unmeasurable():  # or it would stop every later command on this run
-                finding = _tested(store, finding, dossier, design, population, props)
+                finding = _tested(store, finding, dossier, design)
         except Unmeasurable as reason:
-            finding = finding.but(summary=str(reason))
-    finding = ranked(
-        finding,
-        dossier.challenges,
-        store.find(Score, hypothesis.id),
-        lambda id: store.get(Property, id).label,
-    )
+            finding = finding.but(reason=str(reason))
+    finding = ranked(finding, dossier.challenges, store.find(Score, hypothesis.id))
     before = store.fields(Finding, "grade", "changed", id=finding.id)
     unchanged = before and before[0][0] == finding.grade
     return finding.but(changed=before[0][1] if unchanged else time.time())
@@ -226,7 +217,7 @@ def _was_read(store: Store, prop: Property, tests: list[Test]) -> bool:
 
 
 def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
-    """With the reason, for an artefact."""
+    """With the words of the check that lowered it, if one did."""
     last = dossier.deciding[-1]
     if last.part == "exploration":
         return "lead" if dossier.p < PROMISING else "not_found", ""
@@ -238,10 +229,7 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
     elif not finding.in_estimates:
         return "not_found", ""
     elif any(_explains_away(finding, each, last.result.direction) for each in dossier.corrections):
-        return (
-            "artefact",
-            f"The {'real answers' if finding.simulated else 'sources'} explain it away.",
-        )
+        return "artefact", ""
     if failed:
         return "artefact", failed[0].text
     doubts = [c.text for c in dossier.challenges if c.kind == "knowledge" and c.passed is False]
@@ -257,79 +245,40 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
 
 def _explains_away(finding: Finding, grounding: Grounding, direction: int) -> bool:
     """Too few checks to tell is no evidence against a finding."""
-    low, high = wording.as_claimed(finding, grounding.interval, direction)
+    low, high = as_claimed(finding, grounding.interval, direction)
     return high < 0 or (low < 0 and grounding.overstated)
 
 
-def _tested(
-    store: Store,
-    finding: Finding,
-    dossier: Dossier,
-    design: Design,
-    population: Population,
-    props: list[Property],
-) -> Finding:
-    first, last, grounding = dossier.deciding[0], dossier.deciding[-1], dossier.grounding
+def _tested(store: Store, finding: Finding, dossier: Dossier, design: Design) -> Finding:
+    last, grounding = dossier.deciding[-1], dossier.grounding
     grade, reason = _grade(finding, dossier)
     result = last.result
     # A correction that decides nothing is in the summary, and its interval is not the grade's.
     best = grounding if grounding and grade in ("checked", "artefact", "not_found") else result
-    low, high = wording.as_claimed(finding, best.interval, result.direction)
+    low, high = as_claimed(finding, best.interval, result.direction)
     finding = finding.but(
         grade=grade,
+        reason=reason,
         effect=best.effect,
         interval=best.interval,
         n=result.n,
         share_checked=grounding.checked / result.n if grounding else 0,
         ruled_out=grade == "not_found"
         and not dossier.extended_as
-        and bool(grounding or not population.simulated)  # a model's silence rules out nothing
+        and bool(grounding or not finding.simulated)  # a model's silence rules out nothing
         and 1 - result.p >= PROMISING / 2  # or it is reversed
-        and wording.rules_out(low, high),
+        and rules_out(low, high),
         undecided=grade == "not_found"
         and last.part == "confirmation"
         and not dossier.extended_as
-        and (high >= wording.SMALL_EFFECT or low > 0),
+        and not is_against(low, high),
     )
-    sentences = [wording.outcome_sentence(finding, result, last.part), reason]
-    sentences += types_in_full(store, design, last) if result.types else []
-    if result.wordings:
-        sentences += [wording.high_ends(props[:2]), wording.wordings_sentence(result, props[1])]
-    if grounding:
-        sentences.append(wording.correction_sentence(finding, grounding))
-    if not grounding or (grade not in ("artefact", "not_found") and not population.simulated):
-        traits = [those_who(store, population, prop) for prop in props[:2]]
-        sentences.append(wording.in_own_units(finding, result, design.curved, traits))
-    if grade == "lead" and dossier.registration is None and not finding.summary:
-        sentences.append("No unused entities are left to confirm it on.")
-    if finding.summary:
-        unconfirmed = "It could not be confirmed. " * (last.part == "exploration")
-        sentences.append(f"{unconfirmed}{finding.summary}")
     claim = finding.claim
-    plain = finding.kind == "association" and design.direction and len(props) == 2
+    plain = finding.kind == "association" and design.direction and len(design.column_ids) == 2
     if finding.origin == "asked" or not plain:
         # A person's words may hold a qualifier, a share or a direction that the test does not.
-        claim = headline(store, design, finding.kind, result)
+        # One that holds does so without what we added, too, and a note says so.
+        claimed = design.ways[0] if grade in SUPPORTED else design
+        claim = headline(store, claimed, finding.kind, result)
         finding = finding.but(asked=finding.claim * (finding.origin == "asked"))
-    finding = finding.but(claim=attributed(claim, finding))
-    notes = notes_on(store, dossier.challenges, result)
-    if result.ways:
-        notes.append(wording.ways_sentence(result, store.each(Property, design.added_ids)))
-    notes += what_it_means(finding.kind, population, props) if grade != "not_found" else []
-    if dossier.registration:
-        sentences += stage_sentences(store, finding, dossier.registration, dossier.extended_as)
-    notes += [grounding.coverage] if grounding and grounding.coverage else []
-    if grounding and design.subgroup and props[-1].label in finding.estimates:
-        notes.append("Who is in the subgroup is as the model estimates it, and was not checked.")
-    if set(last.cell_ids) != set(first.cell_ids):
-        was = wording.figure(first.result.effect, finding.kind)
-        what = wording.name_of_effect(finding.kind)
-        notes.append(f"Revised: {what} was {was} before cells were corrected.")
-    notes += teaching_notes(store, props, last.part, grounding) if design.is_correlation else []
-    notes += [wording.what_a_mention_is(prop) for prop in props if prop.mention]
-    notes += filter(None, map(describe_frame, store.all(Sampling, population_id=population.id)))
-    return finding.but(
-        summary=" ".join(filter(None, sentences)),
-        basis=wording.basis(finding, props, grounding, result.n),
-        notes=notes,
-    )
+    return finding.but(claim=attributed(claim, finding))

@@ -45,14 +45,10 @@ def _revise(store: Store, dossier: Dossier, cell: Cell, reason: str) -> bool:
     challenger = Challenger(store, design.id) if dossier.challenges else None
     for earlier in dossier.challenges:
         again = challenger and challenger.again(earlier)
-        if again and _says(again) != _says(earlier):
+        if again and (again.passed, again.result) != (earlier.passed, earlier.result):
             revised.append(again)
             store.add(again)
     return _correct_again(store, design.id, cell, reason) or bool(revised)
-
-
-def _says(challenge: Challenge) -> tuple[object, ...]:
-    return challenge.passed, challenge.result, challenge.kind == "exceptions" and challenge.text
 
 
 def _correct_again(store: Store, id: str, cell: Cell, reason: str) -> bool:

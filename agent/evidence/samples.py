@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
 from armchair.memory.records import (
     Association,
-    Cell,
     Design,
     Entity,
     Part,
@@ -23,11 +22,10 @@ from armchair.tools.stats.association import Column, Frame, Levels, associate
 from armchair.tools.stats.wordings import Answers, across_wordings
 
 from .taught import allow_for_teaching
+from .tested import Tested
 
 # A user's table can have 100,000 rows; a test needs far fewer paid for.
 MOST_ESTIMATED: dict[Part, int] = {"exploration": 200, "confirmation": 300}
-
-Cells = dict[str, dict[str, Cell]]  # by property, then by entity
 
 
 def has_group(store: Store, prop: Property) -> bool:
@@ -75,14 +73,8 @@ def entities_to_test(store: Store, design: Design, part: Part) -> list[Entity]:
     return store.all(Entity, id=affordable(ids, part, props))
 
 
-@dataclass(frozen=True)
-class Sample:
-    """A design's columns for some entities."""
-
-    design: Design
-    props: dict[str, Property]
-    entity_ids: list[str]  # those in its subgroup, complete or not
-    cells: Cells
+class Sample(Tested):
+    """With the statistics that can be made of it."""
 
     @classmethod
     def load(cls, store: Store, design: Design, entities: Sequence[Entity]) -> "Sample":
@@ -92,41 +84,11 @@ class Sample:
             cells = {id: store.as_asked(props[id], column) for id, column in cells.items()}
         return cls.of(design, props, [entity.id for entity in entities], cells)
 
-    @classmethod
-    def as_tested(cls, store: Store, design: Design, cell_ids: list[str]) -> "Sample":
-        props = {prop.id: prop for prop in store.each(Property, design.column_ids)}
-        tested = set(cell_ids)
-        cells = {
-            id: {c.entity_id: c for c in store.all(Cell, property_id=id) if c.id in tested}
-            for id in props
-        }
-        return cls.of(design, props, list(cells[design.exposure_id]), cells)
-
-    @classmethod
-    def of(
-        cls, design: Design, props: dict[str, Property], ids: list[str], cells: Cells
-    ) -> "Sample":
-        if group := design.subgroup:
-            known = _measurements(cells[group.property_id])
-            ids = [id for id in ids if id in known and group.holds(known[id])]
-        return cls(design, props, ids, cells)
-
-    @property
-    def cell_ids(self) -> list[str]:
-        return [cell.id for column in self.cells.values() for cell in column.values()]
-
     def ways(self) -> list["Sample"]:
         """Each test that must hold, on the same rows."""
         if not self.design.added_ids:
             return [self]
         return [replace(self, design=way, entity_ids=self.complete()) for way in self.design.ways]
-
-    def known(self, property_id: str) -> dict[str, float | str]:
-        return _measurements(self.cells[property_id])
-
-    def complete(self) -> list[str]:
-        known = [self.known(id) for id in self.design.measured_ids]
-        return [id for id in self.entity_ids if all(id in column for column in known)]
 
     def frame(self, ids: Sequence[str] | None = None) -> Frame:
         ids = self.complete() if ids is None else ids
@@ -167,7 +129,3 @@ class Sample:
     def column(self, property_id: str, ids: Sequence[str]) -> Column:
         prop, known = self.props[property_id], self.known(property_id)
         return Column(prop.label, prop.kind, [known[id] for id in ids])
-
-
-def _measurements(cells: dict[str, Cell]) -> dict[str, float | str]:
-    return {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}

@@ -1,10 +1,10 @@
 """A claim is built by code from what gets measured, so that it cannot disagree with its test."""
 
 import re
-from collections.abc import Sequence
 
 from armchair.memory.records import Design, Finding, Population, Property, Subgroup, Variable
 from armchair.memory.store import Store
+from armchair.tools.text.figures import listed
 
 Levels = tuple[str | None, str | None]
 
@@ -13,10 +13,6 @@ _AUXILIARIES = ("are", "were", "can", "could")  # which an adverb follows
 COMPARATIVE = re.compile(r"\b(worse|better|harder|happier|unhappier|more|less)\b")
 # The first word that a preposition, a participle or the end follows.
 _HEAD = re.compile(r"(\w+)(?= (?:of|in|on|at|per|for|to|from|by|with|won|held|sold|\w+ed)\b|$)")
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def predicate(variable: Variable, *, high: bool = True) -> str:
@@ -81,11 +77,17 @@ def attributed(claim: str, finding: Finding) -> str:
     """A pattern that no source bears out says whose it is, in its first words."""
     if finding.grade not in ("observed", "estimated", "simulated", "lead", "artefact"):
         return claim
-    whose = "the model's reading of the documents" if finding.read else "the model's estimates"
-    whose = whose if finding.estimates else "your table"
-    whose = "the model's picture of people" if finding.simulated else whose
     own_capital = claim.startswith(finding.population)
-    return f"In {whose}, {claim if own_capital else claim[0].lower() + claim[1:]}"
+    return f"In {whose(finding)}, {claim if own_capital else claim[0].lower() + claim[1:]}"
+
+
+def whose(finding: Finding) -> str:
+    """The values that it was tested on."""
+    if finding.simulated:
+        return "the model's picture of people"
+    if not finding.estimates:
+        return "your table"
+    return "the model's reading of the documents" if finding.read else "the model's estimates"
 
 
 def those_who(store: Store, population: Population, prop: Property) -> str:

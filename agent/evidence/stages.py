@@ -49,28 +49,6 @@ def stage_before(store: Store, design: Design, earlier: Iterable[str]) -> Regist
     return next((each for each in same if each.error_left and is_undecided(store, each.id)), None)
 
 
-def stage_sentences(
-    store: Store, finding: Finding, registration: Registration, extended_as: str | None
-) -> list[str]:
-    """Where a test stands in its stages, and how it can go on."""
-    if extended_as:
-        return [f"It was extended as {extended_as}, which takes its place."]
-    said = []
-    if registration.extends:
-        said.append(
-            f"This is stage {registration.stage}, with the entities of {registration.extends}."
-        )
-    if finding.undecided and finding.origin == "asked" and not finding.simulated:
-        said.append(
-            f"To extend it with fresh {finding.population}, give the run to `armchair resume`."
-            if can_go_on(store, registration)
-            else "It cannot be extended further."
-            if registration.stage == MOST_STAGES
-            else f"No more {finding.population} are left to extend it with."
-        )
-    return said
-
-
 def can_go_on(store: Store, registration: Registration) -> bool:
     """Not once an extension has failed for want of entities."""
     tried = store.count(Hypothesis, parent=registration.id, relation=EXTENDS)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from armchair.memory.records import (
+    ECHO,
     Cell,
     Challenge,
     CheckPlan,
@@ -34,7 +35,6 @@ from ..teaching import TeachingEstimator
 from ..workbench import Workbench
 from .knowledge import doubt_from_checks
 
-_ECHO = "only the text that it was read from states it"
 _OTHER_CHECKS = (
     "The same reader on the same text cannot disagree with itself. To check it, give --check a "
     "table of true values, other documents or wikidata, or check cells yourself in `armchair view`."
@@ -78,7 +78,7 @@ def _only_echoes(store: Store, id: str) -> str:
         return ""
     drawn, columns = plan.frame[: plan.looks[-1]], store.get(Design, id).measured_ids
     notes = store.fields(Lookup, "note", entity_id=drawn, property_id=columns)
-    stated = notes.count((_ECHO,))
+    stated = notes.count((ECHO,))
     said = f"For {stated} of {len(notes)} sampled cells, a sentence states the value."
     return f"{said} {_OTHER_CHECKS}" if stated else ""
 
@@ -110,7 +110,7 @@ async def _check(bench: Workbench, checking: Checking) -> None:
         missed = bench.store.fields(
             Lookup, "entity_id", "note", property_id=prop.id, source=source, found=False
         )
-        missed = [(e, why) for e, why in missed if e in entities and why != _ECHO]
+        missed = [(e, why) for e, why in missed if e in entities and why != ECHO]
         reasons = {entities[e].name: f"{prop.label} ({why})" for e, why in missed}
         if reasons:
             bench.reporter.note(f"  {checking.design.id}: {_gaps(reasons)}")
@@ -164,7 +164,7 @@ async def _look_up_column(
         trial = max(_TRIAL - len(tried()), 0)
         for batch in (entities[:trial], entities[trial:]):
             results = tried()
-            if len(results) >= _TRIAL and not any(found or why == _ECHO for found, why in results):
+            if len(results) >= _TRIAL and not any(found or why == ECHO for found, why in results):
                 why = Counter(note for _, note in results).most_common(1)[0][0]
                 raise Unmeasurable(
                     f"The sources gave none of {len(results)} cells of {prop.label}: {why}."
@@ -200,7 +200,7 @@ async def _look_up(
             continue
         if isinstance(result, Evidence) and await _is_an_echo(bench, entity, result):
             quote = {"quote": result.quote, "address": result.address, "credit": result.credit}
-            lookup = lookup if lookup.note == _ECHO else lookup.but(note=_ECHO, **quote)
+            lookup = lookup if lookup.note == ECHO else lookup.but(note=ECHO, **quote)
         elif isinstance(result, Evidence):
             cell = Cell(
                 id=id,
@@ -215,7 +215,7 @@ async def _look_up(
                 **{"label" if prop.kind == "category" else "value": result.answer},
             )
             return [cell, lookup.but(found=True)]
-        elif lookup.note != _ECHO:
+        elif lookup.note != ECHO:
             lookup = lookup.but(note=result.reason)
             if page := result.nearest:
                 lookup = lookup.but(quote=page.text, address=page.address, credit=page.credit)

@@ -51,7 +51,7 @@ class CloserLook:
     enabled: bool  # or else it looks only where it is told to
 
     async def at_finding(self, finding: Finding) -> None:
-        """Once, for a correlation that holds: its obvious rivals, and then its exceptions."""
+        """Once, for a correlation that holds: its obvious rivals."""
         store, id = self.bench.store, finding.id
         holds = finding.in_estimates and finding.grade in (*SUPPORTED, "lead") and finding.score
         if not (self.enabled and holds and finding.is_correlation) or is_dropped(store, id):
@@ -66,9 +66,8 @@ class CloserLook:
             await self._try_the_usual(population, challenger)
         await self._try_columns(self.ledger.explored(population.id), id, challenger.design.pair, 0)
         if planned and self.subjects.named and not challenger.design.curved:
-            with suppress(Unmeasurable):
-                store.add(challenger.name_exceptions())
-                publish(store, id)
+            store.add(challenger.record("exceptions", None, ""))  # marks that it has been looked at
+            publish(store, id)
 
     async def _try_the_usual(self, population: Population, challenger: Challenger) -> None:
         """Era or size, and region."""

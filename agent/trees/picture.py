@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from armchair.memory.records import Cell, Command, Entity, Node, Property, Record, Trial
 from armchair.memory.store import Store
+from armchair.tools.text.figures import amount, shown_unit
 
-from ..evidence.wording import amount, unit_of
 from .shape import LEARNING, ROOT, Shape
 
 _EXAMPLES = 4
@@ -138,7 +138,7 @@ class Picture:
             return "no prediction yet"
         if isinstance(prediction, str):
             return f"{prediction} ({values.count(prediction)} of {len(values)})"
-        predicted = f"{amount(prediction)} {unit_of(self.shape.target)}".strip()
+        predicted = f"{amount(prediction)} {shown_unit(self.shape.target)}".strip()
         return f"{predicted} (from {len(values)} entities)"
 
     def _branch(self, node: Node) -> Branch:
@@ -171,7 +171,7 @@ class Picture:
             "above" if node.upper else "at most",
         )
         if prop.kind != "binary":
-            return f"{side} {amount(parent.threshold, 6)} {unit_of(prop)}".strip()
+            return f"{side} {amount(parent.threshold, 6)} {shown_unit(prop)}".strip()
         answer, percent = "yes" if node.upper else "no", amount(parent.threshold * 100, 6)
         return answer if parent.threshold == 0.5 else f"{answer} (chance of yes {side} {percent}%)"
 

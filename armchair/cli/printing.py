@@ -9,29 +9,16 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree as Drawing
 
-from armchair.agent.evidence.wording import amount
 from armchair.agent.trees.picture import Branch, Tree
 from armchair.memory.records import STUDIES, Command, Finding
 from armchair.results import Run
 from armchair.tools.models.budget import describe_spend
+from armchair.tools.text.figures import amount
 
-from ..review.digest import Digest
-from ..review.findings import FindingInFull
-from ..review.runs import Status
-from ..review.story import (
-    answers,
-    cell_text,
-    evidence_steps,
-    heading,
-    how_to_check,
-    origin,
-    reasoning,
-    response,
-    roles,
-    sampling_sentence,
-    scope,
-    states,
-)
+from ..report.account import Account, FullAccount
+from ..report.cells import MARKS, cell_text, counts, heading
+from ..report.digest import Digest
+from ..report.status import Status, how_to_check, response
 from ..shell import quoted
 from .terminal import console, printable
 
@@ -78,7 +65,7 @@ def say_rates(title: str, rates: Mapping[str, Any]) -> None:
     say("")
 
 
-def finding_text(finding: Finding, rank: int | None = None) -> Text:
+def finding_text(finding: Account, rank: int | None = None) -> Text:
     follows = f" Follows {finding.parent}: {finding.relation}." if finding.parent else ""
     verdict = f" You {finding.verdict} it." if finding.verdict else ""
     small_print = [finding.basis + follows + verdict, f"Rank: {finding.why}" if rank else ""]
@@ -99,16 +86,11 @@ def command_text(command: Command) -> str:
 
 
 def say_digest(digest: Digest) -> None:
-    for passage in digest.memo:
-        say(Text(passage.title, "bold"))
-        for line in passage.lines:
-            if line.finding and line.detail:
-                say(Text.assemble("  ", _headline(line.finding)), f"     {line.detail}")
-            else:
-                say(f"  {line.text}{f' ({line.finding.id})' if line.finding else ''}")
-        say("")
-    if not digest.memo:
-        say("No findings.", "")
+    memo = Text("\n".join(map(printable, str(digest).split("\n"))))
+    memo.highlight_regex(r"(?m)^\S.*", "bold")
+    for grade, colour in _COLOURS.items():
+        memo.highlight_words([f"[{grade}]"], f"bold {colour}")
+    say(memo, "")
 
 
 def _headline(finding: Finding) -> Text:
@@ -185,9 +167,6 @@ def say_preview(preview: "Preview", as_json: bool) -> None:
 
 
 def say_status(status: Status) -> None:
-    def counts(counted: dict[str, int]) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in counted.items()) or "none"
-
     say(
         f"Command:   {status.command} {status.question}",
         f"State:     {status.state}. {status.reason}",
@@ -201,43 +180,32 @@ def say_status(status: Status) -> None:
     )
 
 
-def say_finding_in_full(finding: FindingInFull) -> None:
-    say(finding_text(finding), "")
-    if not (finding.exposure and finding.outcome):
+def say_finding_in_full(finding: FullAccount) -> None:
+    say(finding_text(finding), *filter(None, [finding.examples]), "")
+    if not finding.columns:
         return
-    props = finding.columns
-    say(*(f"{title}: {text}" for title, text in reasoning(finding)))
-    say(*filter(None, [scope(finding)]))
-    for side, (role, prop) in enumerate(zip(roles(finding), props, strict=True)):
-        say(f"{role}: {heading(prop)}. {origin(prop, finding.simulated)}")
-        say(f"   Cells: {states(finding, side)}.")
-    if spread := answers([row.outcome for row in finding.rows], finding.outcome):
-        say(f"   Answers: {spread}.")
-    for sampling in finding.samplings:
-        say(
-            sampling_sentence(sampling),
-            *[f"   Slices: {'; '.join(sampling.slices)}."] * bool(sampling.slices),
-        )
-    say(*(f"{step.title}: {step.text}" for step in evidence_steps(finding)))
+    say(*(f"{title}: {text}" for title, text in finding.reasoning.items()))
+    say(*filter(None, [finding.scope]))
+    for each in finding.definitions:
+        say(f"{each.role}: {each.heading}. {each.text}", f"   {each.cells}")
+    for drawn, sampling in zip(finding.drawn, finding.samplings, strict=True):
+        say(drawn, *[f"   Slices: {'; '.join(sampling.slices)}."] * bool(sampling.slices))
+    say(*(f"{step.title}: {step.text}" for step in finding.steps))
     say(f"How far to trust it: {' '.join(finding.track_record)}")
     parts = ", ".join(f"{name} {part:.2f}" for name, part in finding.score_parts.items())
     say(f"Score: {finding.score:.2f} ({parts or 'not tested'}). {finding.why}")
     if finding.follow_ups:
         say(f"Follow-ups: {', '.join(finding.follow_ups)}")
-    say(
-        "",
-        *["Values marked ~ are a model's estimates, and those after = were checked."]
-        * bool(finding.estimates),
-    )
+    say("", *filter(None, [finding.rows_told, MARKS * bool(finding.estimates)]))
     say_table(
-        ["entity", "part", *map(heading, props)],
+        ["entity", "part", *map(heading, finding.columns)],
         (
             [
                 row.entity,
                 row.part,
                 *(
-                    " = ".join(cell_text(each, prop) for each in (cell, check) if each)
-                    for (cell, check), prop in zip(finding.cells_of(row), props, strict=True)
+                    " ✔ ".join(cell_text(each, prop) for each in (cell, check) if each)
+                    for (cell, check), prop in zip(row.cells(finding), finding.columns, strict=True)
                 ),
             ]
             for row in finding.rows

@@ -38,7 +38,7 @@ def table(
 ) -> None:
     """Estimate properties for your own entities."""
     from armchair import tables
-    from armchair.agent.evidence.lessons import lesson_sentence
+    from armchair.report.notes import lesson_sentence
 
     from .printing import say, say_json, say_preview, say_table
     from .terminal import Terminal

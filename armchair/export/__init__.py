@@ -7,17 +7,21 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Command, Finding
+from armchair.memory.records import Command, Entity
 from armchair.tools.sheets.writing import write_table
-from armchair.tools.templates import render as render_text
 
 from ..access import held_still
 from ..pages import render
-from ..review import analyses, cells, findings, runs, steering, story
-from ..review.digest import Digest
+from ..report.account import Account
+from ..report.digest import Digest, digest
+from ..report.methods import caveat, methods
+from ..report.report import Report
+from ..report.status import run_state
+from ..review import cells, runs
+from .analyses import analyses
 from .public import PublicRun
 from .swapping import swapping_into
-from .tables import CODEBOOK, Written, write_tables
+from .tables import CODEBOOK, Correction, write_tables
 
 _HERE = Path(__file__).parent
 _PLOTTED = 100  # findings; the rest are listed
@@ -31,32 +35,38 @@ def export(folder: RunFolder, target: Path, overwrite: bool, quotes: bool) -> No
 
 
 def _write(run: PublicRun, target: Path, quotes: bool) -> None:
-    status, ranked, tree = runs.status(run, False), findings.ranked(run), runs.tree(run)
-    digest, studied, commands = runs.digest(run), cells.studied(run), steering.commands(run)
-    tables = [write_tables(run, target / "tables", *each, quotes) for each in studied]
+    run.expect(id for (id,) in run.fields(Entity, "id"))
+    report, status, tree = Report(run), runs.status(run, count_cells=False), runs.tree(run)
+    ranked, memo, commands = report.ranked(), digest(report), run.all(Command)
+    tables = [write_tables(run, target / "tables", *each, quotes) for each in cells.studied(run)]
+    corrections = [each for table in tables for each in table.corrections]
     write_table(target / "codebook.csv", CODEBOOK, [line for t in tables for line in t.codebook])
-    _write_review(target, tables, commands)
-    shared = {"status": status, "digest": digest, "tree": tree, "tables": tables}
-    state, title = story.run_state(status), status.question or "An estimated table"
-    methods = render_text(_HERE / "methods.jinja", findings=ranked, state=state, **shared)
-    texts = {"methods.txt": " ".join(methods.split())}
-    detailed = [findings.in_full(run, finding.id) for finding in ranked[:_PLOTTED]]
+    _write_review(target, corrections, commands)
+    estimated = [prop for table in tables for prop in table.estimated]
+    title = status.question or "An estimated table"
+    texts = {"methods.txt": methods(report, status, ranked, tree, estimated, len(corrections))}
     texts["index.html"] = render(
         "report.html",
         title=title,
-        findings=[*detailed, *ranked[_PLOTTED:]],
+        status=status,
+        caveat=caveat(report) if estimated else "",
+        digest=memo,
+        tree=tree,
+        findings=[*map(report.in_full, ranked[:_PLOTTED]), *ranked[_PLOTTED:]],
+        tables=tables,
         commands=commands,
         methods=texts["methods.txt"],
-        **shared,
     )
     if tree:
         rules = [rule.text for rule in tree.rules]
         texts["tree.json"] = to_json(tree, indent=1).decode()
         texts["rules.txt"] = "\n".join([*rules, "", tree.summary, tree.basis])
     else:
-        tests = analyses.analyses(run, [finding.id for finding in ranked])
+        tests = [each for finding in ranked for each in analyses(run, finding.id)]
         texts["findings.json"] = to_json(ranked, indent=1).decode()
-        texts["findings.md"] = "\n".join(_markdown(title, state, digest, ranked, commands))
+        texts["findings.md"] = "\n".join(
+            _markdown(title, run_state(status), memo, ranked, commands)
+        )
         texts["statistics.json"] = to_json(tests).decode()
         texts["reproduce.py"] = (_HERE / "reproduce.py").read_text(encoding="utf-8")
         write_table(target / "findings.csv", _FINDING_COLUMNS, map(_line, ranked))
@@ -64,27 +74,24 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         (target / name).write_text(f"{text}\n", encoding="utf-8")
 
 
-def _line(finding: Finding) -> list[object]:
+def _line(finding: Account) -> list[object]:
     low, high = finding.interval or (None, None)
     fields = dict(finding) | {"low": low, "high": high}
     return [fields[name] for name in _FINDING_COLUMNS]
 
 
-def _write_review(target: Path, tables: list[Written], commands: list[Command]) -> None:
-    corrections = [
+def _write_review(target: Path, corrections: list[Correction], commands: list[Command]) -> None:
+    changes = [
         [c.entity, c.prop.name, c.before and c.before.answer, c.after.answer, c.after.note]
-        for table in tables
-        for c in table.corrections
+        for c in corrections
     ]
     said = [[c.id, c.action, c.finding_id, c.text, c.state, c.response] for c in commands]
-    write_table(
-        target / "corrections.csv", ["entity", "column", "was", "is", "reason"], corrections
-    )
+    write_table(target / "corrections.csv", ["entity", "column", "was", "is", "reason"], changes)
     write_table(target / "notes.csv", ["id", "action", "about", "text", "state", "response"], said)
 
 
 def _markdown(
-    title: str, state: str, digest: Digest, ranked: list[Finding], commands: list[Command]
+    title: str, state: str, digest: Digest, ranked: list[Account], commands: list[Command]
 ) -> Iterator[str]:
     def plain(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>#|!&~])", r"\\\1", " ".join(text.split()))

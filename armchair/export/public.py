@@ -36,7 +36,7 @@ _FILES = (*TABLE_SUFFIXES, ".txt", ".gguf")  # any other path that a run is give
 _WRITTEN_BY_US: dict[type[Record], tuple[str, ...]] = {
     Challenge: ("text",),
     Command: ("response",),
-    Finding: ("summary", "notes"),
+    Finding: ("reason",),
     Grounding: ("revision",),
     Hypothesis: ("failure",),
     RunInfo: ("reason", "model"),
@@ -45,9 +45,9 @@ _WRITTEN_BY_US: dict[type[Record], tuple[str, ...]] = {
 }
 
 
-def quote(own_texts: bool) -> str:
+def quoted(text: str, own_texts: bool) -> str:
     """A document that is silent on a question has nothing to quote for it."""
-    return f"if(state != 'not_stated' AND ({own_texts} OR {_ON_THE_WEB}), quote, '')"
+    return f"if(state != 'not_stated' AND ({own_texts} OR {_ON_THE_WEB}), {text}, '')"
 
 
 class PublicRun(Excerpt):
@@ -74,11 +74,10 @@ class PublicRun(Excerpt):
         fields = _WRITTEN_BY_US.get(type(record), ())
         return record.but(**{name: self._hide(getattr(record, name)) for name in fields})
 
-    def _hide(self, text: Any) -> Any:
-        if isinstance(text, list):
-            return list(map(self._hide, text))
-        for private, public in self._hidden if text and ("/" in text or "\\" in text) else ():
-            text = text.replace(private, public)
+    def _hide(self, text: str | None) -> str | None:
+        if text and ("/" in text or "\\" in text):
+            for private, public in self._hidden:
+                text = text.replace(private, public)
         return text
 
 

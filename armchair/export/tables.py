@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from armchair.memory.records import (
+    ECHO,
     PLACEBO,
     Cell,
     Entity,
@@ -15,11 +16,9 @@ from armchair.memory.records import (
     Node,
     Population,
     Property,
-    Sampling,
     standing,
 )
 from armchair.memory.store import Store
-from armchair.tools.frames.base import describe_frame
 from armchair.tools.sheets.writing import inert_in_sql, write_table
 
 from . import public
@@ -38,16 +37,12 @@ class Correction:
 
 @dataclass
 class Written:
-    population: Population
     stem: str
     size: int
     entities: list[Entity]  # the first few, for a report that has only its table to show
-    frame: str  # how they were drawn, if from a list
     corrections: list[Correction]
-    any_read: bool = False
-    any_estimated: bool = False
-    any_brought: bool = False  # estimates that came with the user's table
     columns: list[tuple[Property, dict[str, Cell], Counter[str]]] = field(default_factory=list)
+    estimated: list[Property] = field(default_factory=list)
     codebook: list[list[Any]] = field(default_factory=list)
 
 
@@ -59,7 +54,6 @@ class _Value(NamedTuple):
     origin: str
     state: str
     undoes: str | None
-    address: str
     value: float | None
     label: str | None
     expected: float | None
@@ -72,11 +66,8 @@ def write_tables(
     stem = "-".join([population.id, *re.findall(r"[a-z0-9]+", population.name.lower())])[:60]
     entities, in_a_tree = run.all(Entity, population_id=population.id), run.count(Node)
     shown = [] if in_a_tree or run.count(Finding) else entities[:_ROWS_IN_THE_REPORT]
-    frame = "".join(map(describe_frame, run.all(Sampling, population_id=population.id)))
     labels = {entity.id: entity.label for entity in entities}
-    written = Written(
-        population, stem, len(entities), shown, frame, _corrections(run, props, labels)
-    )
+    written = Written(stem, len(entities), shown, _corrections(run, props, labels))
     wide: dict[str, list[Any]] = {
         "entity": list(labels.values()),
         "part": [entity.slice if in_a_tree else entity.part for entity in entities],
@@ -94,17 +85,15 @@ def write_tables(
     histories = _histories(run, props)
     for prop in props:
         history = histories[prop.id]
-        estimates = [cell for cell in history if cell.origin == "model"]
-        written.any_estimated |= bool(estimates)
-        written.any_brought |= bool(estimates) and not prop.question
-        written.any_read |= any(cell.address for cell in estimates)
         now = standing(history)
         answers = {id: cell.label or cell.value for id, cell in now.items()}
         tested = {
             id: cell.label or cell.value if cell.expected is None else cell.expected
             for id, cell in standing([c for c in history if c.state != "checked"]).items()
         }
-        meaning = _meaning(prop, population, bool(estimates))
+        estimated = any(cell.origin == "model" for cell in history)
+        written.estimated += [prop] * estimated
+        meaning = _meaning(prop, population, estimated)
         name = names[prop.id] = add(prop, prop.name, [*map(answers.get, labels)], meaning)
         if (values := [*map(tested.get, labels)]) != wide[name]:
             meaning = "what tests use: before any check, and the mean of the model's likely answers"
@@ -155,10 +144,11 @@ def _write_cells(
         "expected": "expected",
         "chances": "chances::DOUBLE[]",
         "doubt": "doubt",
-        "quote": text(public.quote(quotes)),
+        "quote": text(public.quoted("quote", quotes)),
         "address": text(public.ADDRESS),
         **{name: text(name) for name in ("credit", "note")},
         "undoes": "undoes",
+        "stated": text(public.quoted("if(origin = 'model', coalesce(stated, ''), '')", quotes)),
     }
     selected = ", ".join(f'{sql} AS "{name}"' for name, sql in columns.items())
     listed = """unnest(from_json({}, '["TEXT"]'))""".format
@@ -167,9 +157,12 @@ def _write_cells(
         JOIN (SELECT {listed("$1")} AS entity_id, {listed("$2")} AS entity) USING (entity_id)
         JOIN (SELECT {listed("$3")} AS property_id, {listed("$4")} AS heading,
             unnest(range({len(names)})) AS place) USING (property_id)
+        LEFT JOIN (SELECT entity_id, property_id, max(quote) AS stated FROM lookups WHERE note = $6
+            GROUP BY ALL) USING (entity_id, property_id)
         ORDER BY place, seq) TO $5 (FORMAT {path.suffix[1:]})""",
         *(json.dumps([*each]) for each in (labels, labels.values(), names, names.values())),
         str(path),
+        ECHO,
     )
 
 

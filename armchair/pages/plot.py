@@ -11,11 +11,11 @@ from statistics import fmean, median
 
 import numpy as np
 
-from armchair.agent.evidence.wording import amount
 from armchair.memory.records import Association, Cell, Grounding, Property
+from armchair.tools.text.figures import amount
 
-from ..review.findings import FindingInFull, Row
-from ..review.story import cell_text, heading, trait_text
+from ..report.account import FullAccount, Row
+from ..report.cells import cell_text, heading, trait_text
 
 _SCREENS = {"wide": (560, 350, 10), "narrow": (250, 300, 4)}  # a frame's pixels, and its names
 _MOST_POINTS = 600
@@ -120,7 +120,7 @@ class Axis:
         return math.log10(value) if self._log else value
 
 
-def lay_out(finding: FindingInFull) -> Plot | None:
+def lay_out(finding: FullAccount) -> Plot | None:
     across, up = finding.exposure, finding.outcome
     if not finding.is_correlation:
         return None
@@ -136,7 +136,7 @@ def lay_out(finding: FindingInFull) -> Plot | None:
     x, y = (
         Axis(
             prop,
-            [cell for _, row, *_ in rows for cell in finding.cells_of(row)[side] if cell],
+            [cell for _, row, *_ in rows for cell in row.cells(finding)[side] if cell],
             side == 1,
             finding.kind == "trend" and side == 0,
         )
@@ -157,7 +157,7 @@ def lay_out(finding: FindingInFull) -> Plot | None:
     return Plot(in_front, labels, trend, x, y, len(complete) - len(rows))
 
 
-def bars(finding: FindingInFull) -> list[Bar]:
+def bars(finding: FullAccount) -> list[Bar]:
     """A share at each step, or each type's share against what chance would give."""
     tests = {test.part: test.result for test in finding.tests}
     if finding.kind == "share":

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from armchair.agent.evidence.lessons import lesson_sentence
-from armchair.agent.evidence.wording import name_of_effect
 from armchair.memory.records import (
+    ECHO,
     Call,
     Cell,
     Challenge,
@@ -14,6 +13,7 @@ from armchair.memory.records import (
     Finding,
     InputError,
     Lesson,
+    Lookup,
     Node,
     Population,
     Property,
@@ -27,6 +27,10 @@ from armchair.memory.store import Store
 from armchair.tools.cells.parsing import parse_value
 from armchair.tools.text.names import tidy
 
+from ..report.account import Account
+from ..report.notes import lesson_sentence
+from ..report.report import Report
+from ..report.terms import effect_text
 from .operations import reads, writes
 
 ROWS, COLUMNS = 50, 12
@@ -39,6 +43,7 @@ class CellInFull(Record):
     history: list[Cell]  # oldest first
     current: Cell | None
     correction: Cell | None  # the one that `undo` would take back
+    stated: list[Lookup]  # the sentences of its own document that state a read value
     calls: dict[str, Call]
     simulated: bool
     lessons: dict[str, str]  # what each that taught it did
@@ -56,13 +61,13 @@ class Grid(Record):
 class Change(Record):
     """What a correction did to one finding."""
 
-    before: Finding
-    after: Finding
+    before: Account
+    after: Account
 
     @property
     def sentence(self) -> str:
         states = (
-            f"{f.grade.replace('_', ' ')}, {name_of_effect(f.kind)} = {f.effect or 0:.3f}"
+            f"{f.grade.replace('_', ' ')}, {effect_text(f.effect or 0, f.kind)}"
             for f in (self.before, self.after)
         )
         return f"{self.after.id}: {' became '.join(states)}."
@@ -126,6 +131,7 @@ def cell(store: Store, entity_id: str, property_id: str) -> CellInFull:
         history=history,
         simulated=store.get(Population, entity.population_id).simulated,
         current=standing(history).get(entity_id),
+        stated=store.all(Lookup, entity_id=entity_id, property_id=property_id, note=ECHO),
         correction=_correction(history),
         lessons={each.id: lesson_sentence(each) for each in store.all(Lesson, property_id=prop.id)},
         calls={call.id: call for call in store.all(Call, id=list(filter(None, ids)))},
@@ -204,15 +210,16 @@ def typed_value(text: str, prop: Property, state: str, *, may_be_unknown: bool) 
 def _apply(store: Store, cell: Cell, reason: str) -> list[Change]:
     from armchair.agent.evidence.revision import revise
 
-    before = {finding.id: finding for finding in store.all(Finding)}
+    before = {finding.id: finding for finding in Report(store).ranked()}
     with store.transaction():
         store.add(cell)
         revise(store, cell, reason)
-    return [
-        Change(before=before[after.id], after=after)
+    changed = [
+        after
         for after in store.all(Finding)
         if (after.grade, after.effect) != (before[after.id].grade, before[after.id].effect)
     ]
+    return [Change(before=before[each.id], after=each) for each in Report(store).accounts(changed)]
 
 
 def _locate(store: Store, entity: str, column: str) -> tuple[Entity, Property]:

@@ -9,7 +9,6 @@ from armchair.memory.records import (
     CheckPlan,
     Conflict,
     Entity,
-    Finding,
     Grounding,
     InputError,
     Lookup,
@@ -25,6 +24,8 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.text.names import tidy
 
+from ..report.account import Account
+from ..report.report import Report
 from .cells import LONGEST_REASON, CellInFull, by_a_person, cell, history_of, typed_value
 from .findings import find_finding
 from .operations import reads, writes
@@ -37,7 +38,7 @@ class Passage(Record):
 
 
 class Queue(Record):
-    finding: Finding
+    finding: Account
     started: bool
     looks: list[int] = []
     settled: int = 0
@@ -55,7 +56,7 @@ class Queue(Record):
 def queue(store: Store, finding_id: str) -> Queue:
     from armchair.agent.evidence.checks import PERSON, Checking
 
-    finding = find_finding(store, finding_id)
+    finding = Report(store).account(find_finding(store, finding_id))
     plan = store.find(CheckPlan, finding.id)
     if plan is None:
         return Queue(finding=finding, started=False)

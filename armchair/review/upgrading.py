@@ -51,7 +51,7 @@ def _upgrade_into(target: Path, source: Path) -> None:
         if Path(f"{source}{ending}").exists():
             shutil.copyfile(f"{source}{ending}", f"{target}{ending}")
     with Store(target, owner=True) as store:
-        # Stored findings hold an older release's sentences. Only their order and dates are kept.
+        # Findings are derived again, by today's rules. Only their order and dates are kept.
         changed = dict(store.rows("SELECT id, changed FROM findings ORDER BY seq"))
         store.execute("DELETE FROM findings")
         ids = dict.fromkeys([*changed, *(id for (id,) in store.fields(Hypothesis, "id"))])

@@ -7,7 +7,8 @@ from aiohttp import web
 
 from armchair.memory.records import Action
 
-from ..review import cells, checking, findings, runs, steering, story
+from ..report.status import how_to_check
+from ..review import cells, checking, findings, runs, steering
 from ..shell import quoted
 from .visit import Visit
 
@@ -24,7 +25,7 @@ def overview(visit: Visit) -> web.Response:
         digest=visit.ask(runs.digest),
         new=visit.ask(findings.changed_since, since),
         path=_path(visit),
-        how_to_check=story.how_to_check(status, visit.folder and visit.folder.path),
+        how_to_check=how_to_check(status, visit.folder and visit.folder.path),
     )
     visit.remember(response, since)
     return response
@@ -35,7 +36,7 @@ def listing(visit: Visit) -> web.Response:
     return visit.show(
         "findings.html",
         listing=visit.ask(findings.listing, chosen[0], chosen[1], chosen[2], visit.number("page")),
-        made=visit.ask(runs.tests_made),
+        tally=visit.ask(runs.tally),
         orders=findings.ORDERS,
         size=findings.PAGE,
     )

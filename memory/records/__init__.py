@@ -37,6 +37,7 @@ from .inquiry import (
 from .plans import DIRECTIONS, Direction, Plan, PlannedColumn, PlannedPopulation, PlannedSubgroup
 from .scrutiny import (
     ARTEFACT_CHECKS,
+    ECHO,
     PLACEBO,
     Challenge,
     ChallengeKind,

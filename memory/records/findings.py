@@ -1,4 +1,4 @@
-"""A hypothesis as a reader sees it."""
+"""What became of a hypothesis: its grade, its figures and its rank."""
 
 from typing import ClassVar, Literal
 
@@ -20,9 +20,7 @@ class Finding(Record):
     id: str
     claim: str
     grade: Grade
-    summary: str  # the result as a sentence
-    basis: str = ""  # whose values it rests on
-    notes: list[str] = []  # what follow-ups and corrections added
+    reason: str = ""  # why it could not be measured, or what the check that lowered it found
     kind: FindingKind = "association"  # what `effect` and `interval` are
     baseline: float = 0.0  # the effect that it is tested against: a share's threshold
     effect: float | None = None  # corrected, if enough entities were checked
@@ -37,7 +35,6 @@ class Finding(Record):
     undecided: bool = False  # its confirmation neither showed it nor excluded it
     score: float = 0
     score_parts: dict[str, float] = {}
-    why: str = ""  # the reason for its rank
     verdict: Literal["", "accepted", "rejected"] = ""
     origin: Origin = "asked"
     parent: str | None = None

@@ -60,6 +60,9 @@ class CheckPlan(Record):
         return [min(weight * self.draws[count], 1.0) for weight in self.weights[:count]]
 
 
+ECHO = "only the text that it was read from states it"  # a lookup's note, beside that sentence
+
+
 class Lookup(Record):
     """One source was asked about one cell. A value that it gave is a `checked` cell."""
 

@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import armchair
-from armchair.agent.evidence import ranking, wording
+from armchair.agent.evidence import sizes
 from armchair.agent.evidence.sentences import claim_of
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Association, Finding, Population, Variable
+from armchair.memory.records import Finding, Population, Variable
 from armchair.memory.store import Store
+from armchair.report import rank, summary
 from armchair.review import checking
 from support.studies import PROPERTIES, Study
 
@@ -45,15 +46,10 @@ def test_the_headline_is_the_test_and_not_the_words_that_came_with_it(serve, sai
 
 @given(intervals, st.sampled_from([-1, 1]))
 def test_small_and_null_are_said_only_where_no_moderate_effect_is_left(interval, direction):
-    result = Association(
-        method="m", n=30, effect=0, interval=interval, direction=direction, p=0.5, contrast=None
-    )
-    held = Finding(id="h", claim="", grade="estimated", summary="", interval=interval)
-    sentence = wording.outcome_sentence(held.but(grade="not_found"), result, "confirmation")
-    why = ranking.ranked(held, [], None, str).why
-    if "small" in sentence + why or wording.rules_out(
-        *wording.as_claimed(held, interval, direction)
-    ):
+    held = Finding(id="h", claim="", grade="estimated", interval=interval)
+    allowed = sizes.as_claimed(held, interval, direction)
+    said = summary.not_found(held, *allowed, "30 beasts", confirmed=True) + rank.size_of(held)
+    if "small" in said or sizes.rules_out(*allowed):
         assert max(map(abs, interval)) < 0.3
 
 

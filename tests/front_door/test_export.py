@@ -69,6 +69,7 @@ def interviews(serve):
         "Night workers leave",
         sample_from="Oak Clinic",
         read="Oak Clinic",
+        check="Oak Clinic",
         properties=ASKED,
         exposure="nights",
         outcome="left",
@@ -102,6 +103,7 @@ def test_private_documents_are_quoted_only_if_asked_and_their_folders_never_name
     cells = pd.read_csv(next(Path("quoted/tables").glob("*.cells.csv")))
     assert cells[cells.state == "estimated"].quote.str.contains("555-01").all()
     assert cells[cells.state == "not_stated"].quote.isna().tolist() == [True] * 8
+    assert cells.stated.str.contains("555-01").any()
     assert cells.entity.nunique() == 80
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from armchair.memory.records import Cell, Property
 from armchair.memory.store import Store
-from armchair.review import story
+from armchair.report.cells import cell_text
 from support import reviewing
 from support.reviewing import POPULATION, at, press
 
@@ -41,7 +41,7 @@ def test_a_finding_shows_the_values_and_the_scope_that_were_tested(seeded, view,
 )
 def test_a_cell_is_shown_in_full(kind, cell, text):
     cell = Cell(**{"id": "", "entity_id": "", "property_id": "", "state": "given"} | cell)
-    assert story.cell_text(cell, Property.define(name="x", kind=kind, question="")) == text
+    assert cell_text(cell, Property.define(name="x", kind=kind, question="")) == text
 
 
 def test_a_checked_point_moves_to_its_truth_and_leads_to_both_cells(seeded, view, page):

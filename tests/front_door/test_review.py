@@ -15,12 +15,11 @@ from nbclient import NotebookClient
 
 import armchair
 from armchair.access import ask
-from armchair.agent.evidence.challenges import Challenger
-from armchair.agent.evidence.wording import in_own_units, with_unit
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import Contrast, InputError
-from armchair.memory.store import Store
+from armchair.report.contrast import in_own_units
 from armchair.review import checking
+from armchair.tools.text.figures import with_unit
 from support import reviewing
 from support.endpoint import prompt_of
 from support.studies import PROPERTIES, Study
@@ -212,14 +211,12 @@ def test_the_report_of_a_table_shows_it(serve, study):
 
 def test_exceptions_follow_a_correction(seeded):
     run = seeded(reviewing.plain)
-    with Store(run.path / "run.duckdb") as store:
-        store.add(Challenger(store, "h1").name_exceptions())
-    explored = [row for row in run.finding("h1").rows if row.part == "exploration"]
-    largest = max(explored, key=lambda row: row.exposure.value).entity
+    tested = [row for row in run.finding("h1").rows if row.part == "confirmation"]
+    largest = max(tested, key=lambda row: row.exposure.value).entity
     run.correct(largest, "speed", 1, "It cannot move")
-    assert f"against it: {largest}" in " ".join(run.finding("h1").notes)
+    assert f"but not {largest}" in run.finding("h1").examples
     run.undo(largest, "speed")
-    assert largest not in " ".join(run.finding("h1").notes)
+    assert largest not in run.finding("h1").examples.partition("but not")[2]
 
 
 def test_a_withdrawn_check_stops_counting_until_that_is_undone(seeded):
@@ -265,7 +262,9 @@ def test_a_difference_says_which_way_each_end_lies(seeded, difference, interval,
     contrast = Contrast(
         measure="share", difference=difference, interval=interval, split=5, sizes=(9, 9)
     )
-    assert said in in_own_units(finding, result.but(contrast=contrast), curved=False)
+    sentence = in_own_units(finding, result.but(contrast=contrast), curved=False)
+    assert said in sentence
+    assert ("tell less than the test" in sentence) == ("anywhere" in said)
 
 
 @pytest.mark.parametrize(
@@ -283,6 +282,15 @@ def test_a_run_with_no_source_ends_with_the_command_that_checks_it(seeded, cli):
     Path("run").rename("unchecked")
     seeded(reviewing.sourced)
     assert "--check" not in cli("findings", "run")[1]
+
+
+@pytest.mark.parametrize(("read", "offered"), [("wikipedia", "wikidata"), ("/texts", "TABLE")])
+def test_what_was_read_is_not_offered_as_a_check(seeded, cli, read, offered):
+    seeded(reviewing.plain)
+    with duckdb.connect("run/run.duckdb") as db:
+        change = json.dumps({"read": read})
+        db.execute("UPDATE run SET settings = json_merge_patch(settings, ?)", [change])
+    assert cli("findings", "run")[1].endswith(f": armchair resume run --check {offered}\n")
 
 
 def test_a_passage_that_a_source_could_not_read_is_offered_to_a_person(serve):

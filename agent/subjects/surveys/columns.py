@@ -7,8 +7,8 @@ from armchair.memory.records import BANDS, POPULATION_ID, InputError, Property, 
 from armchair.tools.sheets.sheet import Sheet, text_of
 from armchair.tools.sheets.values import infer_property, read_column
 from armchair.tools.stats.debias import FEWEST_CHECKED
+from armchair.tools.text.figures import amount
 
-from ...evidence.wording import amount
 from .distribution import BAND_EDGES
 from .respondents import read_coded
 

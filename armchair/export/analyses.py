@@ -1,10 +1,10 @@
 """The exact cells behind each statistic, so that an export can compute it again."""
 
 from armchair.agent.evidence.grading import Dossier
-from armchair.memory.records import Entity, FindingKind, Record, Trait
+from armchair.agent.evidence.sizes import borrows
+from armchair.agent.evidence.tested import Tested
+from armchair.memory.records import CheckPlan, Entity, FindingKind, Record, Trait
 from armchair.memory.store import Store
-
-from .operations import reads
 
 
 class Analysis(Record):
@@ -35,26 +35,18 @@ class Analysis(Record):
     sharpened: dict[str, float | str] = {}  # by cell: its estimate in the correction
 
 
-@reads
-def analyses(store: Store, finding_ids: list[str]) -> list[Analysis]:
-    return [analysis for id in finding_ids for analysis in _of(store, id)]
-
-
-def _of(store: Store, finding_id: str) -> list[Analysis]:
-    from armchair.agent.evidence.checks import Checking, borrows
-    from armchair.agent.evidence.samples import Sample
-    from armchair.tools.stats.teaching import folds_of
-
+def analyses(store: Store, finding_id: str) -> list[Analysis]:
     dossier = Dossier.load(store, finding_id)
     design, found = dossier.design, list[Analysis]()
     if design is None:
         return found
 
-    def rows(sample: Sample, ids: list[str]) -> list[list[str]]:
-        return [[sample.cells[prop][id].id for prop in design.measured_ids] for id in ids]
+    def rows(sample: Tested, ids: list[str]) -> list[list[str]]:
+        columns = [sample.cells[prop] for prop in design.measured_ids]
+        return [[column[id].id for column in columns] for id in ids]
 
     for test in {test.part: test for test in dossier.tests}.values():
-        sample, result = Sample.as_tested(store, design, test.cell_ids), test.result
+        sample, result = Tested.as_tested(store, design, test.cell_ids), test.result
         ids = [id for (id,) in store.fields(Entity, "id", id=sample.complete())]
         cells = (sample.cells[prop][id] for prop in design.measured_ids for id in ids)
         refits = {cell.id: cell.refits for cell in cells if cell.refits}
@@ -81,25 +73,24 @@ def _of(store: Store, finding_id: str) -> list[Analysis]:
                 direction=result.direction,
                 rows=rows(sample, ids),
                 refits=refits,
-                folds=folds_of(ids).tolist() if refits else [],
+                folds=_folds(ids) if refits else [],
                 searched=searched,
                 either_way=design.direction == 0,
                 effect=result.effect,
                 p=result.p,
-                wordings=[(each.means, each.variance) for each in sample.wordings()],
+                wordings=_wordings(sample) if result.wordings else [],
             )
         )
     if grounding := dossier.grounding:
-        checking = Checking(store, finding_id)
-        assert checking.plan is not None
-        truth, frame = Sample.as_tested(store, design, grounding.cell_ids), checking.plan.frame
+        plan, first = store.get(CheckPlan, finding_id), dossier.deciding[0]
+        truth, frame = Tested.as_tested(store, design, grounding.cell_ids), plan.frame
         found.append(
             found[-1].but(
                 stage="checked",
                 wordings=[],
                 refits={},
                 sharpened=grounding.sharpened,
-                rows=rows(checking.sample, frame),
+                rows=rows(Tested.as_tested(store, design, first.cell_ids), frame),
                 effect=grounding.effect,
                 p=grounding.p,
                 checked=[
@@ -107,7 +98,19 @@ def _of(store: Store, finding_id: str) -> list[Analysis]:
                     for id, c in grounding.chances.items()
                 ],
                 borrows=borrows(grounding.checked, grounding.look),
-                looks=len(checking.plan.looks),
+                looks=len(plan.looks),
             )
         )
     return found
+
+
+def _folds(ids: list[str]) -> list[int]:
+    from armchair.tools.stats.teaching import folds_of  # and SciPy, which most exports do without
+
+    return list(folds_of(ids).tolist())
+
+
+def _wordings(tested: Tested) -> list[tuple[list[float], float]]:
+    from armchair.agent.evidence.samples import Sample
+
+    return [(list(each.means), each.variance) for each in Sample(**vars(tested)).wordings()]

@@ -5,35 +5,37 @@ from statistics import median
 from armchair.memory.records import Challenge, Finding, Grounding, Population
 from armchair.memory.store import Store
 
+from .tally import Tally
+
 _NOTABLY = 0.1
 _LATEST = 50  # corrections
 
 
-def track_record(store: Store) -> list[str]:
+def track_record(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:
     if store.count(Population, simulated=True):
-        real = "only a checked finding" if store.count(Finding, grade="checked") else "nothing here"
+        real = "only a checked finding" if tally.grades["checked"] else "nothing here"
         return [f"The people are simulated: {real} is about real ones."]
     if not any(labels for (labels,) in store.fields(Finding, "estimates")):
         return ["Every value that was tested is from your table, and no finding shows a cause."]
     return [
-        *_against_sources(store),
+        *_against_sources(store, tally, any_looked_up),
         *_against_itself(store),
         "No finding shows a cause, or a fact about any one entity.",
     ]
 
 
-def _against_sources(store: Store) -> list[str]:
-    groundings = {each.hypothesis_id: each for each in store.top(Grounding, "seq", _LATEST)[::-1]}
-    if not groundings:
+def _against_sources(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:
+    if not (grades := tally.corrected).total():
+        none = "No finding was corrected by its checks" if any_looked_up else "No cell was checked"
         return [
-            "No cell was checked against a source. A model's errors in one column spill into the "
-            "next, so any pattern that rests on its estimates may be only in the model."
+            f"{none} against a source. A model's errors in one column spill into the next, so any "
+            "pattern that rests on its estimates may be only in the model."
         ]
-    grades = [grade for (grade,) in store.fields(Finding, "grade", id=list(groundings))]
     said = [
-        f"Findings checked against sources: {len(grades)}. Borne out: {grades.count('checked')}. "
-        f"Explained away: {grades.count('artefact')}."
+        f"Findings checked against sources: {grades.total()}. Borne out: {grades['checked']}. "
+        f"Explained away: {grades['artefact']}."
     ]
+    groundings = {each.hypothesis_id: each for each in store.top(Grounding, "seq", _LATEST)[::-1]}
     ranks = {
         e.column: e.rank_r
         for each in groundings.values()
@@ -55,7 +57,6 @@ def _against_itself(store: Store) -> list[str]:
     passed = {
         ids[0]: ok
         for ids, ok in store.fields(Challenge, "property_ids", "passed", kind="knowledge")
-        if ids
         if ids  # a share's check of unsure answers asks nothing again
     }
     if not passed:
