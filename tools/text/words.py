@@ -1,6 +1,7 @@
 """The words of a text that carry its meaning."""
 
 import re
+from functools import lru_cache
 
 _WORD = re.compile(r"\w+")
 _FILLER = re.compile(
@@ -15,14 +16,23 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> set[str]:
-    """Crude stems, to tell if two texts are about one thing."""
-    return {word.removesuffix("s")[:4] for word in words(text) if not _FILLER.fullmatch(word)}
+    """To tell if two texts are about one thing: "heavier" and "heavy" share one."""
+    return {_stem(word) for word in _telling_words(text)}
 
 
 def key_words(text: str) -> set[str]:
     """Whole words, less a plural's s."""
-    return {
-        word.removesuffix("s") or word
-        for word in words(text.replace("_", " "))
-        if not _FILLER.fullmatch(word)
-    }
+    return {word.removesuffix("s") or word for word in _telling_words(text)}
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in words(text.replace("_", " ")) if not _FILLER.fullmatch(word)]
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    """The dictionary knows "wrote" and "mice", and Snowball joins "populous" to "population"."""
+    import simplemma
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    return str(EnglishStemmer().stemWord(simplemma.lemmatize(word, lang="en").casefold()))
