@@ -1,23 +1,18 @@
 """`resume`, as a Python function."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from armchair.agent.inputs import Inputs
-from armchair.agent.tabulation import Tabulation
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import (
     STUDIES,
     InputError,
-    RunInfo,
 )
 from armchair.tools.outputs import refusal
 from armchair.tools.progress import Reporter
 
 from .access import ask
-from .consent import sign, stored_settings
-from .export.table_files import TableFiles
+from .consent import stored_settings
 from .ownership import Job
 from .results import Run
 from .review import runs
@@ -47,8 +42,6 @@ def resume(
     reporter = reporter or Reporter()
     if info.command == "table" and not info.arguments:
         raise _cannot_resume(info.command, run)
-    if _wrote_its_output(folder, info):  # version 0.1 signed nothing
-        sign(folder.path, {"arguments": info.arguments})
     # A run that was cut short is only finished, and one given a source is only checked.
     extends = info.state == "finished" and not options.get("check")
     options = stored_settings(folder.path, info, options, reporter).model_dump()
@@ -73,16 +66,3 @@ def resume(
 
 def _cannot_resume(command: str, run: str | Path) -> InputError:
     return InputError(f"To continue this run, repeat its `{command}` command with --run {run}.")
-
-
-def _wrote_its_output(folder: RunFolder, info: RunInfo) -> bool:
-    """Only a run that was made from the files that it names could have, so they are the user's."""
-    given = dict(info.arguments)
-    if info.command != "table" or "run" in given or not (output := given.pop("output")):
-        return False
-    with suppress(InputError):
-        inputs = Inputs.read(**given)
-        assert inputs.roster is not None
-        blank = Tabulation.blank(inputs, inputs.roster, info.settings["seed"])
-        return TableFiles(Path(output)).recognise(blank, folder)
-    return False

@@ -1,6 +1,5 @@
 """`table`, as a Python function."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from armchair.memory.records import (
     InputError,
     Stopped,
 )
-from armchair.tools.outputs import refusal, size_of
+from armchair.tools.outputs import refusal
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource
 from armchair.tools.sheets.reading import ESTIMATED_ATTRIBUTE
@@ -64,9 +63,6 @@ def table(
     made = Tabulation.blank(inputs, roster, seed)
     target = TableFiles(Path(output).expanduser(), overwrite or dry_run) if output else None
     if target:
-        if folder.database.exists() and target.table.is_file() and size_of(target.table) is None:
-            with suppress(InputError):  # a run that never began wrote nothing
-                target.recognise(Tabulation.blank(inputs, roster, seed), folder)
         target.check(made, paths)
     for note in inputs.notes:
         reporter.note(note)

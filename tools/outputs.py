@@ -43,13 +43,13 @@ def replacing(path: Path, overwrite: bool = False, size: Size | None = None) -> 
     partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield partial
-        vouch(path, partial, size)
+        _vouch(path, partial, size)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def vouch(path: Path, content: Path, size: Size | None = None) -> None:
+def _vouch(path: Path, content: Path, size: Size | None = None) -> None:
     """Record that `path` is ours if it equals `content`. What it now holds stays ours too."""
     receipt = {} if (now := size_of(path)) is None else {fingerprint(path): now}
     _receipt_path(path).write_bytes(

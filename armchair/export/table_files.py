@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from armchair.agent.tabulation import Tabulation
 from armchair.memory.folder import RunFolder
@@ -12,9 +11,6 @@ from armchair.memory.records import InputError
 from armchair.tools import outputs
 from armchair.tools.sheets.estimates import LEDGER_ENDING
 from armchair.tools.sheets.writing import check_output, write_table
-
-from ..access import ask
-from ..review import cells, runs
 
 
 @dataclass(frozen=True)
@@ -48,26 +44,6 @@ class TableFiles:
             except InputError as error:  # it was changed during the run
                 raise InputError(f"{error} Every cell is kept in {folder.path}.") from None
             _write(made, table, ledger)
-
-    def recognise(self, blank: Tabulation, folder: RunFolder) -> bool:
-        """Whether the run's cells give exactly the table. Each file that they give is ours."""
-        model = ask(folder, runs.info).model
-        for column in blank.columns:
-            (history,) = ask(folder, cells.columns, [column.prop.id])
-            estimates = {cell.entity_id: cell for cell in history if cell.origin == "model"}
-            part = {row: entity for row, entity in enumerate(column.wanted) if entity}
-            blank.enter(column.header, part, estimates, model)
-        with TemporaryDirectory() as scratch:
-            expected = [Path(scratch, path.name) for path in self.both]
-            _write(blank, *expected)
-            ours = {
-                path: content
-                for path, content in zip(self.both, expected, strict=True)
-                if path.is_file() and outputs.fingerprint(path) == outputs.fingerprint(content)
-            }
-            for path, content in ours.items():
-                outputs.vouch(path, content, blank.size)
-        return self.table in ours
 
 
 def _write(made: Tabulation, table: Path, ledger: Path) -> None:

@@ -90,21 +90,19 @@ def test_a_copy_of_a_run_leaves_the_originals_output_alone(table, endpoint, cli)
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])
-def test_a_run_from_before_receipts_resumes_if_its_output_is_untouched(table, endpoint, output):
+def test_a_run_from_before_receipts_goes_on_with_the_flags_it_names(table, endpoint, output):
     table(run="run", call_limit=1, output=output)
     for receipt in Path().glob(".*.armchair"):
         receipt.unlink()
     Path("run/signatures").unlink()
     with duckdb.connect("run/run.duckdb") as db:
         db.execute("""UPDATE run SET arguments = json_merge_patch(arguments, '{"run": null}')""")
-    untouched = Path(output).read_bytes()
-    Path(output).write_text("entity,length\na,7\nbb,\nccc,\n")
     with pytest.raises(InputError, match="neither read nor written"):
         armchair.resume("run", call_limit=9, **endpoint.options)
     with pytest.raises(InputError, match="--overwrite"):
         table(run="run", output=output)
-    Path(output).write_bytes(untouched)
-    armchair.resume("run", call_limit=9, **endpoint.options)
+    table(run="run", output=output, overwrite=True)
+    assert len(endpoint.requests) == 3
     assert pd.read_csv("out.cells.csv").value.tolist() == [1, 2, 3]
 
 
