@@ -11,6 +11,7 @@ from typing import Any, Literal
 from armchair.memory.records import InputError, Property, Reading
 from armchair.tools.cells.parsing import INVALID, NO, YES, parse_reply, parse_value
 from armchair.tools.cells.recipe import Recipe
+from armchair.tools.text.units import SCALE
 
 PROMPTS = Path(__file__).parent / "prompts"
 
@@ -19,7 +20,7 @@ def parse_prose(text: str, prop: Property) -> Reading:
     """For the report styles, which answer in sentences: the first words that are a valid value."""
     if (whole := parse_reply(text, prop)).state != "invalid":
         return whole
-    pattern = r"-?\d[\d,]*(?:\.\d+)?(?: (?:m|b)illion)?"
+    pattern = rf"-?\d[\d,]*(?:\.\d+)?(?: {SCALE})?"
     if prop.kind in ("binary", "category"):
         pattern = "|".join(map(re.escape, prop.levels or sorted(YES | NO)))
     restated = set(re.findall(r"\d+", f"{prop.question} {prop.unit}"))

@@ -10,6 +10,7 @@ from typing import Any
 from armchair.memory.records import PlannedColumn, Population, Unmeasurable
 from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
+from armchair.tools.text.units import unit_of
 from armchair.tools.text.words import key_words, stems, words
 
 from ..prompts import PROMPTS
@@ -24,7 +25,7 @@ _UNCLEAR = re.compile(
 )
 _NO_UNIT = {"type", "category", "kind", "text", "name", "description", "list", "date"}
 # Some word of a longer unit is a plural or a measure. In "diet (primary food)" none is.
-_MEASURES = re.compile(r"(?i)s\b|[^a-z ]|\b(\w\w?\w?|feet|people|number|count|index|scale|score)\b")
+_MEASURES = re.compile(r"(?i)s\b|[^a-z ]|\b(\w\w?\w?|people|number|count|index|scale|score)\b")
 _TOPICS = tomllib.loads((PROMPTS / "topics_by_realm.toml").read_text(encoding="utf-8"))
 _EXAMPLES = (PROMPTS / "facts.jinja").read_text(encoding="utf-8")
 
@@ -42,7 +43,7 @@ def parse_statistic(text: str) -> PlannedColumn | None:
     match = _WITH_UNIT.fullmatch(text)
     if match is None or match[2].casefold() in _NO_UNIT or not 1 <= len(words(match[1])) <= 8:
         return None
-    if " " in match[2] and not _MEASURES.search(match[2]):
+    if " " in match[2] and not (_MEASURES.search(match[2]) or unit_of(match[2]).kind):
         return None
     name = " ".join(word.lower() if word[1:].islower() else word for word in match[1].split())
     return PlannedColumn(
