@@ -29,7 +29,7 @@ def swapping_into(target: Path, overwrite: bool) -> Iterator[Path]:
 
 def _swap(new: Path, target: Path) -> None:
     files = {name: fingerprint(new / name) for name in _files(new)}
-    last = _last_export(target, files)
+    last = _last_export(target)
     for name in files:
         path = target / name
         if path.is_dir() or path.parent.is_file() or (path.exists() and name not in last):
@@ -46,12 +46,11 @@ def _swap(new: Path, target: Path) -> None:
         shutil.move(new / name, target / name)
 
 
-def _last_export(target: Path, files: dict[str, str]) -> dict[str, str]:
+def _last_export(target: Path) -> dict[str, str]:
     try:
         return dict(json.loads((target / _MANIFEST).read_bytes()))
-    except (OSError, ValueError, TypeError):  # version 0.1 kept no list, and wrote the same names
-        marks = ("index.html", "methods.txt", "codebook.csv")
-        return files if all((target / name).is_file() for name in marks) else {}
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _files(folder: Path) -> list[str]:

@@ -87,15 +87,6 @@ def studied(store: Store) -> list[tuple[Population, list[Property]]]:
 
 
 @reads
-def columns(store: Store, property_ids: list[str]) -> list[list[Cell]]:
-    """Every cell that each ever had, oldest first."""
-    histories: dict[str, list[Cell]] = {id: [] for id in property_ids}
-    for each in store.all(Cell, property_id=property_ids):
-        histories[each.property_id].append(each)
-    return list(histories.values())
-
-
-@reads
 def tables(store: Store) -> dict[str, list[dict[str, Any]]]:
     return {p.name: store.wide_table(p) for p in store.all(Population)}
 
