@@ -94,6 +94,10 @@ def test_the_dates_of_a_life_are_not_private(serve, asked):
     ) == [80]
 
 
+def test_a_private_question_that_is_worded_like_a_public_one_goes_to_the_model(serve):
+    assert states(serve(model({})), "Is this actor in an open marriage?") == ["withheld"]
+
+
 def test_a_plainly_harmless_column_costs_no_call(serve):
     states(endpoint := serve(model({})), "Does this animal lay eggs?")
     assert len(endpoint.requests) == 1

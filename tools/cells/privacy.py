@@ -25,9 +25,10 @@ YEAR_OF_DEATH = Property.define(
     name="year_of_death", kind="number", question=_QUESTIONS["year_of_death"], unit="year"
 )
 
-_CLOSE, _CLEARLY = 0.4, 0.1  # a cosine with an example, and the lead of one cosine over another
-# Chances of yes, set to let nothing through in tuning: a guess does more harm than a gap.
-_PRIVATE, _ALIVE, _ANY_ALIVE = 0.6, 0.25, 0.05
+_CLOSE = 0.4  # a cosine with an example
+_PRIVATE_LEAD, _THINGS_LEAD = 0.1, 0.2  # of one kind's nearest example over the others'
+# Chances of yes. A guess about the living does more harm than a gap.
+_PRIVATE, _ALIVE, _ANY_ALIVE = 0.5, 0.25, 0.05
 _UNSURE_OF_YEAR = 0.1  # the embedded model half takes a year of retirement for one of death
 
 
@@ -59,17 +60,15 @@ class Privacy:
         return "doubtful" if "doubtful" in verdicts else "harmless"
 
     async def _judge(self, wording: str) -> Verdict:
-        private, harmless = (
+        private, public, of_things = (
             self._meaning.similarities(wording, _examples()[kind]).max()
-            for kind in ("private", "harmless")
+            for kind in ("private", "public", "of_things")
         )
-        if private >= max(_CLOSE, harmless + _CLEARLY):
+        harmless = max(public, of_things)
+        if private >= max(_CLOSE, harmless + _PRIVATE_LEAD):
             return "private"
-        if (
-            private < _CLOSE
-            and harmless >= max(_CLOSE, private + _CLEARLY)
-            and not self._meaning.by_spelling
-        ):
+        is_of_things = of_things >= max(_CLOSE, max(public, private) + _THINGS_LEAD)
+        if is_of_things and private < _CLOSE and not self._meaning.by_spelling:
             return "harmless"
         answer = await self._ask("private", "private_column.jinja", wording)
         if answer.measurement is not None:
