@@ -79,7 +79,7 @@ async def test_indicators_are_asked_apart_and_counted():
         assert not ("purr" in asked and "bark" in asked)
         if "Rex" in asked and "bark" in asked:
             return says("unknown")
-        return says("no" if "bark" in asked else "yes")
+        return says("no" if "bark" in asked or "Sensitive?" in asked else "yes")
 
     signs = ["Does this pet purr?", "Does this pet bark?", "Does this pet climb?"]
     prop = Property.define(name="catlike", kind="number", question="How?", indicators=signs)
