@@ -1,6 +1,7 @@
 """Check a probability sample of the confirmation entities against sources, and correct the test."""
 
 from collections import Counter
+from pathlib import Path
 
 from armchair.memory.records import (
     ECHO,
@@ -130,13 +131,18 @@ async def _keep_states(bench: Workbench, checking: Checking, entities: dict[str,
             bench.store.add(state_products(cells, states))
 
 
+def _as_asked(prop: Property) -> Property:
+    """Estimates that came with the user's table have only their header."""
+    return prop if prop.question else prop.but(question=f"What is its {prop.label}?")
+
+
 async def _lack(bench: Workbench, entity: Entity, props: list[Property]) -> str:
     """Why the sources cannot check the entity, or nothing if they may."""
     for prop in props:
         if prop.mention:
             return f"{prop.label} (no source can show what a document leaves out)"
-        if not any([await source.may_hold(entity, prop) for source in bench.sources]):
-            result = await bench.sources[0].look_up(entity, prop)
+        if not any([await source.may_hold(entity, _as_asked(prop)) for source in bench.sources]):
+            result = await bench.sources[0].look_up(entity, _as_asked(prop))
             return f"{prop.label} ({result.reason})" if isinstance(result, Absent) else prop.label
     return ""
 
@@ -176,12 +182,18 @@ async def _look_up_column(
                 unsaved.clear()
 
 
-async def _is_an_echo(bench: Workbench, entity: Entity, evidence: Evidence) -> bool:
+async def _is_an_echo(bench: Workbench, entity: Entity, prop: Property, evidence: Evidence) -> bool:
     """The model read it, and from the text that its estimate came from."""
-    return (
-        isinstance(bench.estimator, ReadingEstimator)
-        and evidence.call_id is not None
-        and await bench.estimator.has_seen(entity, evidence.quote, evidence.address)
+    if evidence.call_id is None:
+        return False
+    # An estimate that came with the user's table has only its document's name to show.
+    read = bench.store.fields(
+        Cell, "address", property_id=prop.id, entity_id=entity.id, origin="model", method=""
+    )
+    if any(address and Path(address).stem == Path(evidence.address).stem for (address,) in read):
+        return True
+    return isinstance(bench.estimator, ReadingEstimator) and await bench.estimator.has_seen(
+        entity, evidence.quote, evidence.address
     )
 
 
@@ -194,11 +206,11 @@ async def _look_up(
     down = None
     for each in bench.sources:
         try:
-            result = await each.look_up(entity, prop)
+            result = await each.look_up(entity, _as_asked(prop))
         except SourceUnavailable as error:
             down = error
             continue
-        if isinstance(result, Evidence) and await _is_an_echo(bench, entity, result):
+        if isinstance(result, Evidence) and await _is_an_echo(bench, entity, prop, result):
             quote = {"quote": result.quote, "address": result.address, "credit": result.credit}
             lookup = lookup if lookup.note == ECHO else lookup.but(note=ECHO, **quote)
         elif isinstance(result, Evidence):

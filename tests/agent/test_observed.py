@@ -9,8 +9,10 @@ import pytest
 
 import armchair
 from armchair.agent.inputs import Inputs
+from armchair.evals.reading import planted
 from armchair.memory.records import Cell, Entity, Property
 from support import world
+from support.endpoint import prompt_of, purpose_of
 
 NAMES = world.beast_names(5, 80)
 TRUTH = pd.DataFrame([{"entity": name, **world.traits(name)} for name in NAMES])
@@ -153,3 +155,30 @@ def test_another_file_that_is_named_like_a_ledger_is_passed_over(written):
     Path("blood.cells.csv").write_bytes(b'type,count\n"red,\xff\0')
     Path("empty.cells.csv").touch()
     assert set(estimates_in("out.csv")) == {"lifespan"}
+
+
+def test_filling_a_column_again_asks_only_for_its_new_gaps(written, serve):
+    written.loc[:4, "lifespan"] = None
+    endpoint, again = serve(), {"properties": LIFESPAN, "fill": "lifespan"}
+    run = armchair.test(data=saved(written, "out.csv"), **again, **SIDES, **endpoint.options)
+    assert run.ranked()[0].grade == "estimated"
+    assert {world.entity_of(body) for body in endpoint.requests} == set(NAMES[:5])
+
+
+def test_a_column_that_table_read_is_not_checked_by_the_same_documents(serve):
+    def script(body):
+        prompt = prompt_of(body)
+        if purpose_of(body) == "extract":
+            thing = re.search(r"What is its (\w+)", prompt)[1]
+            found = re.search(rf"(\d+) {thing}", prompt)
+            return {"value": found and int(found[1])}
+        return {"value": True} if purpose_of(body) == "check" else planted.read(prompt)
+
+    planted.Corpus(0, 100).write(Path("texts"))
+    names = [path.stem for path in sorted(Path("texts").iterdir())]
+    amounts = {a: [f"How many {a} had this islander?", "0-2000"] for a in ("goats", "nets")}
+    options = serve(script).options
+    armchair.table(amounts, entities=names, read="texts", output="out.csv", **options)
+    run = armchair.test(data="out.csv", exposure="goats", outcome="nets", check="texts", **options)
+    assert (run.ranked()[0].grade, run.ranked()[0].share_checked) == ("estimated", 0)
+    assert "The same reader on the same text" in " ".join(run.ranked()[0].notes)

@@ -179,7 +179,12 @@ class Estimator:
     def _stands(self, cell: Cell | None, entity: Entity, prop: Property) -> bool:
         if cell is None or cell.state == "failed":
             return False
-        return cell.origin != "model" or cell.method == self._form(entity, prop)[1]
+        came_with_the_table = prop.supplied and not cell.method
+        return (
+            cell.origin != "model"
+            or came_with_the_table
+            or cell.method == self._form(entity, prop)[1]
+        )
 
     def _form(self, entity: Entity, prop: Property) -> tuple[Form, str]:
         """With a fingerprint of all that decides a cell but its entity."""
