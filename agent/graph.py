@@ -16,6 +16,7 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.tasks import map_limited
 
+from .columns.rereading import reread_changed
 from .commands import taking_commands
 from .faults import recording_faults
 from .nodes.analyse import analyse
@@ -78,6 +79,7 @@ async def discover(study: Study, checkpoints: Path | None, workers: int | None =
     try:
         async with taking_commands(bench, agenda.changed.set):
             home = await study.begin()
+            await reread_changed(bench.store, bench.estimator, bench.reporter)
             await catch_up_on_checks(bench)
             await map_limited(lambda job: job(), [work, name_entities], 2)
     except LimitReached as limit:

@@ -17,6 +17,8 @@ from armchair.tools.cells.recipe import Recipe
 from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.documents.folder import Folder
 from armchair.tools.documents.pages import Retriever
+from armchair.tools.documents.reader import Reader
+from armchair.tools.documents.spans import Spans
 from armchair.tools.frames.base import Frame
 from armchair.tools.frames.wiring import frame_maker
 from armchair.tools.models import cluster
@@ -27,7 +29,7 @@ from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.wiring import Connect, backend_for
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.base import Source
-from armchair.tools.sources.reading import TextSource
+from armchair.tools.sources.searching import TextSource
 from armchair.tools.sources.statements import Statements
 from armchair.tools.sources.supplies import Supplies
 from armchair.tools.sources.table import TableLookup, TruthTable
@@ -148,9 +150,14 @@ class Workbench:
         elif hasattr(origin, "look_up"):
             self.sources.append(cast(Source, origin))
         else:
+            reader = Reader(self.estimator.gateway, Spans(self.planner))
             self.sources.append(
                 TextSource(
-                    origin, self.estimator, self.meaning, lambda: names(self.store.count(Entity))
+                    origin,
+                    reader,
+                    self.meaning,
+                    self.synonyms,
+                    lambda: names(self.store.count(Entity)),
                 )
             )
 

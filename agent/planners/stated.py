@@ -44,5 +44,5 @@ async def list_stated(bench: Workbench, population: Population) -> list[PlannedC
 def _is_measured(fact: str) -> bool:
     """A small model also puts values where the unit goes, as in "field of work (physics)"."""
     name, _, unit = fact.removesuffix(")").partition(" (")
-    is_a_count = "number of" in name or stems(unit) & (stems(name) | {"coun"})
+    is_a_count = "number of" in name or stems(unit) & (stems(name) | stems("count"))
     return unit == "yes/no" or bool(unit_of(unit).kind or is_a_count)

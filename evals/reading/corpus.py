@@ -13,7 +13,7 @@ from armchair.tools.cells.estimator import Estimator
 from armchair.tools.cells.recipe import Recipe
 from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.documents.pages import Page
-from armchair.tools.documents.reader import Reader
+from armchair.tools.documents.shelf import ShelfReader
 from armchair.tools.documents.spans import is_a_year
 from armchair.tools.sources.base import Evidence
 from armchair.tools.sources.statements import Statements
@@ -116,7 +116,7 @@ async def seconds_for_an_entity(bench: Workbench, truth: Truth) -> dict[str, flo
     return seconds | {"ratio": seconds["ten columns"] / seconds["one column"]}
 
 
-def _reader_of(bench: Workbench) -> Reader:
+def _reader_of(bench: Workbench) -> ShelfReader:
     assert isinstance(bench.estimator, ReadingEstimator)
     return bench.estimator.reader
 
@@ -130,7 +130,11 @@ def _rank_r(prop: Property, cells: dict[str, Cell], true: dict[str, float | str]
 
 
 async def _checks(
-    bench: Workbench, reader: Reader, truth: Truth, props: list[Property], entities: list[Entity]
+    bench: Workbench,
+    reader: ShelfReader,
+    truth: Truth,
+    props: list[Property],
+    entities: list[Entity],
 ) -> Counter[str]:
     source, tally = Statements(reader), Counter[str]()
 
@@ -157,7 +161,7 @@ class _Without:
 
     name = "documents that lack the value"
 
-    def __init__(self, reader: Reader, years: dict[str, int]) -> None:
+    def __init__(self, reader: ShelfReader, years: dict[str, int]) -> None:
         self._reader = reader
         self._years = years
 
@@ -169,15 +173,13 @@ class _Without:
 
 
 async def _lacking(
-    bench: Workbench, reader: Reader, truth: Truth, entities: list[Entity]
+    bench: Workbench, reader: ShelfReader, truth: Truth, entities: list[Entity]
 ) -> list[bool]:
     """Whether each look-up gave a value: one column cut out of each page, and two never in it."""
     dated = [prop for prop in truth.properties if is_a_year(prop)]
     cut = {e.id: dated[n % len(dated)] for n, e in enumerate(entities) if dated}
     years = {id: int(v) for id, p in cut.items() if (v := truth.values[p.name][id]) is not None}
-    source = Statements(
-        Reader(_Without(reader, years), reader.gateway, bench.meaning, reader.spans)
-    )
+    source = Statements(ShelfReader(_Without(reader, years), reader.reader, bench.meaning))
 
     async def look_up(entity: Entity) -> list[bool]:
         props = [cut[entity.id], *_NOWHERE]

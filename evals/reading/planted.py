@@ -1,7 +1,6 @@
 """A planted corpus, in which longer documents mention more of everything, and a scripted reader."""
 
 import json
-import random
 import re
 from collections import Counter
 from itertools import combinations
@@ -27,7 +26,9 @@ HABITS = ["kept bees", "wrote songs", "built boats", "bred hawks", "grew figs", 
 AMOUNTS = ["goats", "nets", "barrels", "lamps"]
 _TRUE_R = 0.5  # between the first two amounts; the last two habits go together too
 _RANK_R = 6 / np.pi * np.arcsin(_TRUE_R / 2)
-_MISREAD = 0.3  # the share of documents that give the reader a false general impression
+_MISREAD = (
+    0.3  # the share of documents that first give a neighbour's numbers, which the reader takes
+)
 _FILLER = [
     f"The {w} was {a} that season." for w in ("sea", "sky", "road") for a in ("calm", "grey")
 ]
@@ -60,6 +61,10 @@ class Corpus:
                 for thing, count in zip(AMOUNTS, owns, strict=True)
                 if rng.random() < 0.8 + 0.2 * told
             ]
+            if rng.random() < _MISREAD:  # a neighbour's, all higher or all lower
+                theirs = zip(AMOUNTS, owns + round(rng.normal(0, 150)), strict=True)
+                listed = ", ".join(f"{abs(count):.0f} {thing}" for thing, count in theirs)
+                lines.insert(0, f"The farm next door had {listed}.")
             self.texts[name] = "\n".join([*lines, *rng.choice(_FILLER, filler)])
         props = [
             Property.define(name=_name(h), kind="binary", question=f"Has this islander {h}?")
@@ -81,16 +86,15 @@ class Corpus:
 
 
 def read(prompt: str) -> dict[str, Any]:
-    """From the text in the request alone. A false impression shifts all of a document's numbers."""
-    asked = re.search(r'(?ms)^Text: ("[^\n]*")$.*^Question: ([^\n]*)\nEntity: (.*)', prompt)
+    """From the text in the request alone. Of two numbers, it takes the first."""
+    asked = re.search(r'(?ms)^Text: ("[^\n]*")$.*^Question: ([^\n]*)\nEntity: ', prompt)
     if asked is None:
         return {"value": False}
-    text, question, rng = json.loads(asked[1]), asked[2], random.Random(asked[3])
+    text, question = json.loads(asked[1]), asked[2]
     if habit := next((habit for habit in HABITS if habit in question), None):
         return {"value": True if habit in text else None}
     count = re.search(rf"(\d+) {question.split()[2]}", text)
-    shift = round(rng.gauss(0, 150)) * (rng.random() < _MISREAD)
-    return {"value": int(count[1]) + shift if count else None}
+    return {"value": int(count[1]) if count else None}
 
 
 async def one_seed(seed: int, size: int = 300) -> Counter[str]:

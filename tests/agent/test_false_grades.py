@@ -1,6 +1,5 @@
 """Ordinary use that could give a grade to a pattern that is not there."""
 
-import re
 import shutil
 import time
 from collections import Counter
@@ -53,17 +52,7 @@ def test_the_same_reader_on_the_same_text_is_no_check(serve, source):
     planted.Corpus(0, 100).write(Path("texts"))
     shutil.copytree("texts", "copy")
 
-    def script(body):
-        """As a source, it finds whatever number it is asked for."""
-        prompt = prompt_of(body)
-        if purpose_of(body) == "extract":
-            thing = re.search(r"How many (\w+)", prompt)[1]
-            return {
-                "value": int(found[1]) if (found := re.search(rf"(\d+) {thing}", prompt)) else None
-            }
-        return {"value": True} if purpose_of(body) == "check" else planted.read(prompt)
-
-    run = related_amounts(lambda _: serve(script), check=source)
+    run = related_amounts(serve, check=source)
     finding = run.finding("h1")
     assert (finding.grade, finding.share_checked) == ("estimated", 0)
     assert "The same reader on the same text" in " ".join(finding.notes)

@@ -25,7 +25,7 @@ class Notes(Reporter):
 
 async def look_up(origin, name, prop, said=None, others=(), context=""):
     def answer(purpose, *_):
-        return {"value": said if purpose == "extract" else True}
+        return {"value": said if purpose == "cell" else True}
 
     store = ScratchStore()
     entity, *_ = known = [

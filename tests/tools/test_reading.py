@@ -139,7 +139,10 @@ def test_a_run_starts_from_what_its_documents_state(serve):
     run = armchair.run("What patterns are there?", **options, **endpoint.options)
     (finding,) = run.ranked()
     assert {finding.exposure.name, finding.outcome.name} == {"goats", "nets"}
-    assert sorted(query(run, "SELECT name FROM variables")["name"]) == ["goats", "nets"]
+    assert sorted(query(run, "SELECT name FROM variables ORDER BY seq")["name"][:2]) == [
+        "goats",
+        "nets",
+    ]
     explored = query(run, "SELECT name FROM entities WHERE part = 'exploration'")["name"]
     shown = [re.findall(r"Islander \d+", prompt)[0] for prompt in endpoint.prompts("stated")]
     assert len(shown) == 5 and set(shown) <= set(explored)

@@ -168,7 +168,7 @@ def on_the_web(study, serve):
         }
 
     def model(body):
-        if purpose_of(body) == "extract":
+        if "Text: " in prompt_of(body):
             return {"value": float(re.search(r" of ([\d.]+\d)", prompt_of(body))[1])}
         return study.script(body) if purpose_of(body) == "cell" else {"value": True}
 

@@ -2,43 +2,55 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from ..text.quantities import stated_years
+from armchair.memory.records import Property
+
+from ..text.quantities import Mention, is_about_today, is_for_another_year, is_recent, stated_years
 from ..text.words import stems
-from .outline import PLAIN, Line, Table, outline
+from .outline import LABEL, PLAIN, bare
 from .pages import Page
+from .passages import Passage, passages_of
 from .subject import Subject, looks_like_a_full_name
+from .support import amounts
 
-_LONGEST = 600  # characters in a sentence; longer ones are tables or lists
 _OF_ALL = re.compile(r"(?i)summary|overview|total|world|global|average|comparison|other")
 _NAMING = ("name", "full name", "entity", "country", "city", "company", "species", "person")
 _ONLY_A_VALUE = re.compile(r"(?i)(?:about |around |it (?:is|was) )?[-$€£]?\d.{0,60}")
-_SENTENCE_END = re.compile(
-    r"(?<=[\w)\"][\w)\"%][.!?])(?<!\b(?:Mr|Dr|St|Jr)\.)(?<!Mrs\.)\s+(?=[A-Z])"
-    r"|(?<=[a-z\d)]{3}\.)(?=[A-Z][a-z]+ )"
-)
 
 
-@dataclass(frozen=True)
-class Passage:
-    page: Page
-    text: str
-    voices: list[tuple[int, bool]]
-    inherited: bool  # whether the text before it was about this entity
+@dataclass(eq=False)
+class Attributed(Passage):
+    """From a page that may speak of others, and of other times."""
+
+    voices: list[tuple[int, bool]] = field(default_factory=list)
+    inherited: bool = False  # whether the text before it was about this entity
     years: frozenset[str] = frozenset()  # of the nearest heading that has any
+
+    @property
+    def names_others(self) -> bool:
+        return not all(ours for _, ours in self.voices)
 
     def is_ours_at(self, position: int) -> bool:
         """The nearest name before decides. With none, the next in its clause; then the context."""
-        if "respectively" in self.text and not all(ours for _, ours in self.voices):
+        if "respectively" in self.text and self.names_others:
             return False
+        position -= len(self.labelled) - len(self.text)
         before = [ours for start, ours in self.voices if start <= position]
         after = [ours for start, ours in self.voices if ";" not in self.text[position:start]]
         return before[-1] if before else after[0] if after else self.inherited
 
+    def is_for_the_year(self, mention: Mention, prop: Property) -> bool:
+        years = (mention.years - {f"{mention.written:g}"}) or self.years
+        if is_about_today(prop):
+            return is_recent(years)
+        return not is_for_another_year(replace(mention, years=years), prop)
 
-def sentences(line: str) -> list[str]:
-    return list(filter(None, _SENTENCE_END.split(line)))
+    def may_answer(self, prop: Property) -> bool:
+        said = " ".join(each.labelled for each in (self, *self.exchange))
+        if not stems(said) & stems(f"{prop.label} {prop.question}"):
+            return False
+        return prop.kind not in ("number", "ordinal") or bool(amounts(self, prop))
 
 
 @dataclass(frozen=True)
@@ -48,59 +60,50 @@ class _Section:
     ours: bool
 
 
-class _Reader:
+class _Tracker:
     """Goes down a page, and keeps track of whom its text is about."""
 
     def __init__(self, page: Page, subject: Subject) -> None:
-        self._page, self._subject = page, subject
+        self._subject = subject
         self._sections = [_Section(0, page.title, subject.is_titled(page.title))]
         self._current = self._sections[0].ours
         self._named_at: set[int] = set()  # the depths at which headings are names
         self._naming: set[str] = set()  # the fields that open an entity's record
 
-    def read(self, line: Line) -> Iterator[Passage]:
-        subject, text = self._subject, line.text
+    def read(self, passage: Passage) -> Iterator[Attributed]:
+        subject, line, text = self._subject, passage.line, passage.text
         if line.depth and not text:
             self._sections = [section for section in self._sections if section.depth < PLAIN]
             self._current = self._sections[-1].ours
-            return
-        if line.depth:
-            self._open(line.depth, text)
+        elif line.depth:
+            self._open(line.depth, bare(text))
             if line.depth == PLAIN:  # or else a short sentence that lacks its full stop
-                yield from self._sentences(text)
-            return
-        if line.field:  # "Population: ..." is about the section's subject
-            label, value = line.field[0].casefold(), line.field[1]
-            if label in _NAMING and subject.is_titled(value):
-                self._naming.add(label)
-            if label in self._naming:
-                self._open(PLAIN, value)
-                return
+                yield from self._attributed(passage)
+        elif line.cell:
             self._current = self._sections[-1].ours
-        if _ONLY_A_VALUE.fullmatch(
-            line.field[1] if line.field and subject.is_titled(line.field[0]) else text
-        ):
-            topics = (s.heading for s in reversed(self._sections) if self._says_what(s.heading))
-            if (topic := next(topics, "")) and not self._says_what(text):
-                text = f"{topic}: {text}"
-        yield from self._sentences(text)
+            if self._is_a_field(*line.cell):
+                yield from self._attributed(passage)
+        else:
+            if label := line.text.startswith(text) and LABEL.match(text):
+                name, value = label["name"].casefold(), text[label.end() :]
+                if name in _NAMING and subject.is_titled(value):
+                    self._naming.add(name)
+                if name in self._naming:
+                    self._open(PLAIN, value)
+                    return
+                self._current = self._sections[-1].ours  # "Population: ..." is the section's
+                text = value if subject.is_titled(label["name"]) else text
+            if _ONLY_A_VALUE.fullmatch(text) and not self._says_what(passage.labelled):
+                topics = (s.heading for s in reversed(self._sections) if self._says_what(s.heading))
+                passage = replace(passage, label=next(topics, passage.label))
+            yield from self._attributed(passage)
 
-    def read_table(self, rows: Table) -> Iterator[Passage]:
-        """One whose rows are fields or years. One whose rows are entities is looked up by name."""
-        header = rows[0]
-        for row in rows:
-            for above, cell in zip(header[1:], row[1:], strict=False):
-                named = bool(self._subject.voices(above))
-                dated = re.fullmatch(r"\d{4}", above)
-                self._current = self._sections[-1].ours
-                if row is header and (len(row) > 2 or named or dated):
-                    continue
-                if re.fullmatch(r"\d{4}", row[0]) and self._says_what(above):
-                    yield from self._sentences(f"{above}, {row[0]}: {cell}")
-                elif self._says_what(row[0]) and (named or dated):
-                    yield from self._sentences(f"{row[0]}, {above}: {cell}")
-                elif self._says_what(row[0]) and len(header) == 2:
-                    yield from self._sentences(f"{row[0]}: {cell}")
+    def _is_a_field(self, row: str, column: str) -> bool:
+        """In a table of fields or years. One whose rows are entities is looked up by name."""
+        if re.fullmatch(r"\d{4}", row):
+            return self._says_what(column)
+        fits = not column or re.fullmatch(r"\d{4}", column) or self._subject.voices(column)
+        return self._says_what(row) and bool(fits)
 
     def _says_what(self, text: str) -> bool:
         return bool(stems(re.sub(r"\d.*", "", text)) & self._subject.asked)
@@ -128,22 +131,20 @@ class _Reader:
         self._current = titled or about or (self._sections[-1].ours and not foreign)
         self._sections.append(_Section(depth, heading, self._current))
 
-    def _sentences(self, text: str) -> Iterator[Passage]:
+    def _attributed(self, passage: Passage) -> Iterator[Attributed]:
         dated = (stated_years(section.heading) for section in reversed(self._sections))
         years = frozenset(next(filter(None, dated), ()))
-        for sentence in sentences(text):
-            named = self._subject.voices(sentence[:_LONGEST])
-            voices = [(at, self._current if ours is None else ours) for at, ours in named]
-            if len(sentence) <= _LONGEST and (self._current or any(ours for _, ours in voices)):
-                yield Passage(self._page, sentence, voices, self._current, years)
-            if voices:  # after two names, "she" could be either
-                self._current = all(ours for _, ours in voices)
+        named = self._subject.voices(passage.text)
+        voices = [(at, self._current if ours is None else ours) for at, ours in named]
+        if self._current or any(ours for _, ours in voices):
+            yield Attributed(**vars(passage), voices=voices, inherited=self._current, years=years)
+        if voices:  # after two names, "she" could be either
+            self._current = all(ours for _, ours in voices)
 
 
-def passages(page: Page, subject: Subject) -> Iterator[Passage]:
-    """The page's sentences that are at least partly about the entity."""
+def passages_about(subject: Subject, page: Page) -> list[Attributed]:
+    """Those that are at least partly about the entity."""
     if subject.is_a_namesake(page.title):
-        return
-    reader = _Reader(page, subject)
-    for part in outline(page.text):
-        yield from reader.read(part) if isinstance(part, Line) else reader.read_table(part)
+        return []
+    tracker = _Tracker(page, subject)
+    return [each for passage in passages_of(page) for each in tracker.read(passage)]

@@ -25,8 +25,9 @@ from ..progress import Reporter
 from ..sheets.roster import some
 from ..tasks import map_limited
 from .length import is_length
-from .passages import brief
-from .reader import Read, Reader
+from .passages import quoted
+from .reader import Read
+from .shelf import ShelfReader
 
 _CELLS_PER_WRITE = 200
 _SAME_WORDS = 90  # of 100, which allows for another format's spacing and markup
@@ -42,11 +43,16 @@ def _resumable() -> Iterator[None]:
         raise Outage(f"{error} Some cells are left unread.") from None
 
 
+def _edition_of(cell: Cell) -> str:
+    return cell.method.partition(" ")[2]
+
+
 class ReadingEstimator(Estimator):
-    def __init__(self, reader: Reader, store: CellStore, reporter: Reporter, seed: int) -> None:
+    def __init__(
+        self, reader: ShelfReader, store: CellStore, reporter: Reporter, seed: int
+    ) -> None:
         super().__init__(reader.gateway, store, reporter, Recipe(), seed)
         self.reader = reader
-        self._method = stable_id("read", reader.name, reader.gateway.endpoint.name)
         self._without: set[str] = set()  # entities that were reported to have no document
 
     def writing_to(self, store: CellStore) -> Estimator:
@@ -60,6 +66,7 @@ class ReadingEstimator(Estimator):
         """A document at a time, so that the model reads its opening once for all the columns."""
         wanted = [p for p in props if p.question or is_length(p)]
         cells = {prop.id: self._store.cells(prop, entities) for prop in wanted}
+        await self._look_at([e for e in entities if any(e.id in own for own in cells.values())])
         missing = {
             entity.id: [p for p in wanted if not self._kept(cells[p.id].get(entity.id))]
             for entity in entities
@@ -100,17 +107,23 @@ class ReadingEstimator(Estimator):
     async def opening(self, entity: Entity) -> str:
         """The start of its document, if it has one."""
         with _resumable():
-            document = await self.reader.document(entity)
-        characters = self.reader.extent.characters
-        return brief(document.text(document.opening(characters))) if document else ""
+            return await self.reader.opening(entity)
+
+    async def outdated(self, prop: Property, entities: Sequence[Entity]) -> list[Entity]:
+        """Those whose cell was read from a document that has since changed, come or gone."""
+        cells = self._store.cells(prop, entities)
+        read = [e for e in entities if e.id in cells and _edition_of(cells[e.id])]
+        await self._look_at(read)
+        return [e for e in read if _edition_of(cells[e.id]) != self.reader.editions[e.id]]
 
     async def has_seen(self, entity: Entity, quote: str, address: str) -> bool:
         """Whether these words are from its document, or from a copy of that."""
-        document = await self.reader.document(entity)
-        return document is not None and (
-            address == document.page.address
-            or bool(fuzz.partial_ratio(quote, document.page.text, score_cutoff=_SAME_WORDS))
-        )
+        if (document := await self.reader.document(entity)) is None:
+            return False
+        if address == document.page.address:
+            return True
+        whole, parts = quoted(document.passages), quote.split(" [...] ")
+        return all(fuzz.partial_ratio(part, whole, score_cutoff=_SAME_WORDS) for part in parts)
 
     def unanswered(self, prop: Property, entities: Sequence[Entity]) -> int:
         return len(entities) - len(self.known(prop, entities)) if prop.question else 0
@@ -121,26 +134,40 @@ class ReadingEstimator(Estimator):
     def _kept(self, cell: Cell | None) -> bool:
         if cell is None or cell.state == "failed":
             return False
-        return cell.origin != "model" or cell.method == self._method
+        if cell.origin != "model" and not cell.method:  # the user's own
+            return True
+        edition = self.reader.editions.get(cell.entity_id, _edition_of(cell))
+        return cell.method == f"{self.reader.method} {edition}"
+
+    async def _look_at(self, entities: Sequence[Entity]) -> None:
+        """So that their documents' editions are known."""
+        unseen = [entity for entity in entities if entity.id not in self.reader.editions]
+
+        async def look(entity: Entity) -> None:
+            await self.reader.document(entity)
+
+        with _resumable():
+            await map_limited(look, unseen, _OPEN_AT_ONCE)
 
     async def _read_cell(self, entity: Entity, prop: Property, previous: Cell | None) -> Cell:
+        document = await self.reader.document(entity)
+        method = f"{self.reader.method} {self.reader.editions[entity.id]}"
         identity: dict[str, Any] = {
-            "id": stable_id(entity.id, prop.id, self._method, previous and previous.id),
+            "id": stable_id(entity.id, prop.id, method, previous and previous.id),
             "entity_id": entity.id,
             "property_id": prop.id,
-            "method": self._method,
+            "method": method,
         }
         if closed := await self._withheld(entity, prop):
             return Cell(**identity, origin="model", **closed.fields())
-        document = await self.reader.document(entity)
         if prop.question or document is None:
             read = await self.reader.read(entity, prop)
         else:
             read = Read(Reading(state="given", value=document.length), document.page)
         return Cell(
             **identity,
-            origin="table" if read.reading.state == "given" else "model",
-            quote=read.passage,
+            origin="model" if prop.question else "table",
+            quote=read.quote,
             address=read.page.address if read.page else "",
             credit=read.page.credit if read.page else "",
             **vars(read.reading),

@@ -1,155 +1,181 @@
-"""A document's sentences, and those that bear on a question, found by words and by meaning."""
+"""A page as sentences, each of which knows what it cannot be understood without."""
 
-import math
 import re
+import textwrap
 from collections import Counter
-from functools import cached_property
-from itertools import accumulate, pairwise, takewhile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-import numpy as np
+from sentencex import segment
 
 from armchair.memory.records import Property
 
-from ..text.meaning import Meaning
-from ..text.names import tidy
-from ..text.words import stems
-from .attribution import sentences
+from ..text.quantities import Mention, is_for_another_year
+from .outline import LABEL, PLAIN, Line, asks, bare, outline
 from .pages import Page
 
 _LONGEST = 500  # characters; a longer sentence is taken in parts
-_EMBEDDED = 150  # sentences, spread over the document; beyond them only shared words find one
-_WORDS_WEIGHT = 0.3
-_BY_WORDS = 10
-_EARLY = 0.15
-_OF_KIN = 0.2
-_KIN = re.compile(
-    r"(?i)\b(?:grand|step)?(?:father|mother|parent|brother|sister|son|daughter|wife|husband|uncle"
-    r"|aunt|cousin|ancestor)s?\b"
-)
-_FAMILY = re.compile(r"(?i)famil|child|sibling|marri|marry|spouse|orphan|relative")
-_REPEATED = 0.25
-_ASKING = stems("they which where when year today ever any another")
-SUBJECT = re.compile(r"\bthis (?!the\b|an?\b|year\b|century\b|decade\b)(?:[A-Z][\w.]* )*[\w-]+")
-_HEADING = re.compile(r"#+ +(.*)|=+ *(.*?) *=+")
-_BACK_MATTER = re.compile(
-    r"(?i)references|see also|external links|further reading|footnotes|bibliography"
-)
-_WRAPPED = re.compile(r"(?<=[^\n.:!?|=])\n(?=[a-z0-9(][^\n:]*(?:\n|$))")
-# How a name is pronounced or written in its own script costs a model more than a sentence does.
-_PRONOUNCED = re.compile(
-    r"\((?=[^\d)]*[^\x00-\u024f\u2000-\u206f]| ?;)(?:[^()\d]|\(listen\))*[;,] "
-)
+_LONGEST_LABEL = 4  # words
+_REACH = 3  # sentences, from a question to its reply
+_STANDS_FOR = re.compile(r"(?i)(?:\S+ ){0,5}?(?:he|she|they|it)\b")
+_BELONGS_TO = re.compile(r"(?i)(?:\S+ ){0,5}?(?:his|her|their|its)\b")
 
 
-class Document:
-    def __init__(self, page: Page, meaning: Meaning) -> None:
-        self.page = page
-        self.sentences = _sentences(page.text)
-        self._meaning = meaning
+@dataclass(eq=False)
+class Passage:
+    page: Page
+    position: int
+    line: Line
+    text: str
+    label: str = ""  # the speaker or field that governs it, if that stands earlier
+    headings: tuple["Passage", ...] = ()
+    exchange: list["Passage"] = field(default_factory=list)  # its question, or its reply
+    antecedent: "Passage | None" = None  # which says who its "he" is
 
     @property
-    def length(self) -> int:
-        """In words."""
-        return sum(len(sentence.split()) for sentence in self.sentences)
+    def labelled(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
 
-    def opening(self, characters: int) -> list[int]:
-        first = list(range(min(len(self.sentences), characters)))
-        return first[: self.fitting(first, characters)]
+    @property
+    def is_a_reply(self) -> bool:
+        return any(asks(each.text) and each.position < self.position for each in self.exchange)
 
-    def fitting(self, indexes: list[int], characters: int) -> int:
-        """How many of these sentences fit. The first always does."""
-        ends = accumulate(len(brief(self.sentences[index])) for index in indexes)
-        return max(len(list(takewhile(lambda end: end <= characters, ends))), 1)
+    @property
+    def names_others(self) -> bool:
+        return False
 
-    def ranked(self, prop: Property, count: int, floor: float) -> list[int]:
-        """The sentences likeliest to answer. It sees one column, so it is blind too.
+    def is_ours_at(self, position: int) -> bool:
+        """Whether `labelled` is about the entity there. In its own document, the model judges."""
+        return True
 
-        A word counts for less once a chosen sentence has it, so that each part of the question
-        finds its own sentence.
-        """
-        # Every sentence is about "this laureate", so those words would only mislead.
-        topic = SUBJECT.sub("they", prop.question)
-        weights = {
-            stem: 1 / math.log(1 + self._holding[stem]) * (1 + (stem in stems(prop.label)))
-            for stem in stems(f"{prop.label} {topic}") - _ASKING
-            if self._holding[stem]
-        }
+    def is_for_the_year(self, mention: Mention, prop: Property) -> bool:
+        return not is_for_another_year(mention, prop)
 
-        overlaps = [sorted(weights.keys() & own) for own in self._stems]
-
-        def shared(index: int) -> float:
-            return sum(map(weights.__getitem__, overlaps[index]))
-
-        by_words = sorted(range(len(self.sentences)), key=shared, reverse=True)[:_BY_WORDS]
-        extra = sorted(set(by_words) - set(self._spread))
-        asked = f"{prop.label}: {topic}"
-        similarities = [
-            *(self._vectors @ self._meaning.vectors([asked])[0]).tolist(),
-            *self._meaning.similarities(asked, [self.sentences[index] for index in extra]),
-        ]
-        closeness = {
-            index: similarity
-            + _EARLY / (1 + index / 20)  # a subject's main facts come first
-            - _OF_KIN * is_about_kin(self.sentences[index], prop)
-            for index, similarity in zip([*self._spread, *extra], similarities, strict=True)
-            if similarity >= floor or shared(index)
-        }
-        scale, chosen = _WORDS_WEIGHT / (shared(by_words[0]) or 1), list[int]()
-        while closeness and len(chosen) < count:
-            chosen.append(max(closeness, key=lambda i: closeness[i] + scale * shared(i)))
-            del closeness[chosen[-1]]
-            for stem in overlaps[chosen[-1]]:
-                weights[stem] *= _REPEATED
-        return chosen
-
-    def text(self, indexes: list[int]) -> str:
-        """In the document's order, with a mark where something is left out."""
-        order = sorted(set(indexes))
-        gaps = [index - before > 1 for before, index in pairwise(order)]
-        return " ".join(
-            "[...] " * gap + self.sentences[index]
-            for gap, index in zip([False, *gaps], order, strict=False)
-        )
-
-    @cached_property
-    def _stems(self) -> list[set[str]]:
-        return list(map(stems, self.sentences))
-
-    @cached_property
-    def _holding(self) -> Counter[str]:
-        return Counter(stem for own in self._stems for stem in own)
-
-    @cached_property
-    def _spread(self) -> list[int]:
-        count, first = len(self.sentences), _EMBEDDED // 2
-        step = max(math.ceil((count - first) / first), 1)
-        return [*range(min(first, count)), *range(first, count, step)]
-
-    @cached_property
-    def _vectors(self) -> np.ndarray:
-        return self._meaning.vectors([self.sentences[index] for index in self._spread])
+    def may_answer(self, prop: Property) -> bool:
+        return True
 
 
-def is_about_kin(sentence: str, prop: Property) -> bool:
-    """A model takes "His father emigrated" for a yes, unless the question is about the family."""
-    start = " ".join(brief(sentence).split()[:10])
-    asked = f"{prop.label} {prop.question}"
-    return bool(_KIN.search(start)) and not (_KIN.search(asked) or _FAMILY.search(asked))
+def sentences(text: str) -> list[str]:
+    parts = (textwrap.wrap(each, _LONGEST, break_on_hyphens=False) for each in segment("en", text))
+    return [part.strip() for each in parts for part in each if part.strip()]
 
 
-def brief(text: str) -> str:
-    """As it is shown to the model. Quotes keep the document's own words."""
-    return _PRONOUNCED.sub("(", text)
-
-
-def _sentences(text: str) -> list[str]:
-    found: list[str] = []
-    skipping = False
-    for line in _WRAPPED.sub(" ", text).splitlines():
-        line = tidy(line)
-        if heading := _HEADING.fullmatch(line):
-            skipping = bool(_BACK_MATTER.fullmatch(heading[1] or heading[2] or ""))
-        elif not skipping:
-            for sentence in sentences(line):
-                found += re.findall(rf"\S.{{0,{_LONGEST}}}(?= |$)", sentence)
+def passages_of(page: Page) -> list[Passage]:
+    """All of its text, in order. A rule across the page is a heading with no text."""
+    lines = outline(page.text)
+    speakers = _speakers(lines)
+    turns: list[list[Passage]] = []
+    found: list[Passage] = []
+    headings: tuple[Passage, ...] = ()
+    label = ""
+    for line in _by_speaker(lines, speakers):
+        own = _label_of(line.text)
+        goes_on = bool(speakers and label) and not (own or line.depth or line.cell)
+        if not goes_on:
+            turns.append([])
+            label = own
+        headings = tuple(h for h in headings if not line.depth or h.line.depth < line.depth)
+        texts = [line.text] if line.depth else sentences(line.text)
+        for index, text in enumerate(texts):
+            governed = label if index or goes_on else ""
+            found.append(Passage(page, len(found), line, text, governed, headings))
+            turns[-1].append(found[-1])
+        headings += (found[-1],) if line.depth and line.text else ()
+    _link_exchanges([turn for turn in turns if turn], speakers)
+    _link_antecedents(found)
     return found
+
+
+def quoted(passages: Iterable[Passage]) -> str:
+    """The page's own words: a reply with its question, and a sentence with its speaker."""
+    return _joined(each for passage in passages for each in (passage, *passage.exchange))
+
+
+def in_context(passages: Iterable[Passage]) -> str:
+    """Also with their headings, but for the page's title, and with whom they speak of."""
+    said = [each for p in passages for each in (p, *p.exchange, p.antecedent) if each]
+    above = [heading for passage in said for heading in passage.headings]
+    return _joined([*said, *(h for h in above if bare(h.text) != h.page.title)])
+
+
+def _joined(passages: Iterable[Passage]) -> str:
+    """In each page's order, with a mark where something is left out."""
+    pages: dict[Page, dict[int, Passage]] = {}
+    for passage in passages:
+        pages.setdefault(passage.page, {}).setdefault(passage.position, passage)
+    parts: list[str] = []
+    for own in pages.values():
+        for position, passage in sorted(own.items()):
+            follows = position - 1 in own
+            text = passage.text if follows else passage.labelled
+            colon = ":" * bool(passage.line.depth and text[-1:].isalnum())
+            parts.append("[...] " * bool(parts and not follows) + text + colon)
+    return " ".join(parts)
+
+
+def _label_of(text: str) -> str:
+    found = LABEL.match(text)
+    return found["name"].strip() if found and len(found["name"].split()) <= _LONGEST_LABEL else ""
+
+
+def _speakers(lines: list[Line]) -> list[str]:
+    """The labels that recur, if most do, as in a transcript."""
+    spoken = (line.text for line in lines if not (line.depth or line.cell))
+    labels = Counter(filter(None, (_label_of(s) for text in spoken for s in sentences(text))))
+    if labels.total() < 1.5 * len(labels):
+        return []
+    return [label for label, count in labels.items() if count > 1]
+
+
+def _by_speaker(lines: list[Line], speakers: list[str]) -> Iterator[Line]:
+    """A turn may begin within a line."""
+    names = "|".join(map(re.escape, speakers))
+    turn = re.compile(rf"(?<=[a-z.?!\u3002\uff01\uff1f]) ?(?<![a-zA-Z])(?=(?:{names})[:\uff1a])")
+    for line in lines:
+        if speakers and not (line.depth or line.cell):
+            label = LABEL.match(line.text)
+            starts = [
+                each.start() for each in turn.finditer(line.text, label.end() if label else 0)
+            ]
+            cuts = pairwise([0, *starts, len(line.text)])
+            yield from (Line(line.text[start:end].strip()) for start, end in cuts)
+        else:
+            yield line
+
+
+def _link_exchanges(turns: list[list[Passage]], speakers: list[str]) -> None:
+    """The first to speak may also ask with no question mark, as in "Tell me about the pay"."""
+    for at, turn in enumerate(turns):
+        for question, following in pairwise(turn):
+            if asks(question.text):
+                question.exchange.append(following)
+                following.exchange.append(question)
+        last = [index for index, each in enumerate(turn) if asks(each.text)][-1:]
+        answered = any(_label_of(each[0].text) in speakers[1:] for each in turns[at + 1 : at + 2])
+        if not last and answered and _label_of(turn[0].text) == speakers[0]:
+            last = [len(turn) - 1]
+        if not last or len(turn) - last[0] > _REACH:
+            continue
+        asking = turn[last[0] :]
+        for reply in turns[at + 1 : at + 1 + _REACH]:
+            for passage in asking:
+                passage.exchange.append(reply[0])
+            for passage in reply:
+                passage.exchange.append(asking[0])
+            if not reply[0].line.depth:  # or else it may be the speaker's name
+                break
+
+
+def _link_antecedents(passages: list[Passage]) -> None:
+    """In a run of "He ... He ...", that is the sentence before the run."""
+    named = None
+    for before, passage in pairwise(passages):
+        if before.line.depth:
+            named = None if before.line.depth < PLAIN else named
+        elif not _STANDS_FOR.match(before.text):
+            named = before
+        if passage.line is before.line and passage.text[0].islower():  # the rest of a sentence
+            passage.antecedent = before
+        elif _STANDS_FOR.match(passage.text) or _BELONGS_TO.match(passage.text):
+            passage.antecedent = named

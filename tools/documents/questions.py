@@ -18,11 +18,19 @@ from ..models.replies import json_object
 from ..models.request import Request, object_schema
 from ..templates import render_blocks
 from ..text.dates import MONTHS
-from .passages import SUBJECT
 from .spans import is_a_month, is_a_year
-from .support import COUNTS
 
-_TEMPLATE = Path(__file__).parent / "prompts" / "read.jinja"
+SUBJECT = re.compile(r"\bthis (?!the\b|an?\b|year\b|century\b|decade\b)(?:[A-Z][\w.]* )*[\w-]+")
+# As in "Aage Bohr (Danish: [...]; 19 June 1922", at the start of a text.
+_PRONOUNCED = re.compile(
+    r"^([^()]{0,150}\()(?=[^\d)]*[^\x00-\u024f\u2000-\u206f]| ?;)(?:[^()\d]|\(listen\))*[;,] "
+    r"(?=[^()]{0,30}\d)"
+)
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+TEMPLATES = _FOR_A_WORD, _FOR_AN_OBJECT = (
+    Path(__file__).parent / "prompts" / "read.jinja",
+    PROMPTS / "from_text.jinja",
+)
 _NAMELESS = "the subject of the text"
 _NUMBER = re.compile(r"-?[\d,]+(?:\.\d+)?(?: (?:m|b|tr)illion)?")
 _AFTER_A_NUMBER = re.compile(r"\.?\n|%| \S")
@@ -59,6 +67,11 @@ async def ask(gateway: Gateway, text: str, prop: Property, name: str) -> Answer:
     return Answer(reading, answer.sure, answer.says_yes, answer.quote)
 
 
+def unpronounced(text: str) -> str:
+    """How a name is said, or written in its own script, costs more tokens than a sentence."""
+    return _PRONOUNCED.sub(r"\1", text)
+
+
 def _any_of(answers: list[Answer]) -> Answer:
     """The likeliest yes. A no is only as sure as the least sure of them all."""
     if failed := [each for each in answers if each.says_yes is None]:
@@ -72,9 +85,7 @@ def _any_of(answers: list[Answer]) -> Answer:
 
 
 def _for_an_object(text: str, prop: Property, name: str) -> Request:
-    request = cell_request(
-        name or _NAMELESS, prop, False, PROMPTS / "from_text.jinja", 300, text=text
-    )
+    request = cell_request(name or _NAMELESS, prop, False, _FOR_AN_OBJECT, 300, text=text)
     value = (request.reply_schema or {})["properties"]["value"]
     return request.but(reply_schema=object_schema(quote={"type": "string"}, value=value))
 
@@ -82,7 +93,9 @@ def _for_an_object(text: str, prop: Property, name: str) -> Request:
 def _for_a_word(text: str, prop: Property, name: str) -> Request:
     is_a_date = is_a_year(prop) or is_a_month(prop)
     question = SUBJECT.sub(lambda subject: name or subject[0], prop.question, count=1)
-    blocks = render_blocks(_TEMPLATE, text=text, question=question, prop=prop, is_a_date=is_a_date)
+    blocks = render_blocks(
+        _FOR_A_WORD, text=unpronounced(text), question=question, prop=prop, is_a_date=is_a_date
+    )
     request = Request(purpose="cell", probabilities=True, grammar=_grammar(prop), **blocks)
     return request.but(max_tokens=1, start_suffices=True) if prop.kind == "binary" else request
 
@@ -102,7 +115,7 @@ def _grammar(prop: Property) -> str:
         return f'{_one_of([])} | " " ([12] [0-9]{{3}} | [0-9]{{1,3}} (" BC" | " AD"))'
     # Every natural way to go on must be allowed, or the model is forced to write another digit.
     digits = '"-"? [0-9]{1,15} ("," [0-9]{3}){0,4} ("." [0-9]{1,4})?'
-    words = _one_of([word.capitalize() for word in COUNTS])
+    words = _one_of([word.capitalize() for word in _COUNTS])
     return f'{words} | " " {digits} ("."? "\\n" "\\n"? | [ %] [^\\n]{{0,12}})?'
 
 
@@ -146,4 +159,4 @@ def _value_in(said: str, prop: Property) -> str | int:
         return f"-{number[0]}" if said.endswith(" BC") else number[0]
     if said in MONTHS:
         return MONTHS.index(said) + 1
-    return COUNTS.index(said.lower()) if said.lower() in COUNTS else said
+    return _COUNTS.index(said.lower()) if said.lower() in _COUNTS else said

@@ -5,7 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from armchair.memory.records import Property
+
 from ..text.countries import countries_in, country
+from ..text.dates import MONTHS
 from ..text.matching import same_name
 from ..text.names import qualifiers_differ, spelling, words
 from ..text.words import key_words, stems
@@ -14,10 +17,14 @@ _WORD = r"[^\W\d_a-z\u00df-\u00f6\u00f8-\u00ff](?:\.(?= ?[A-Z])|[\w-]*(?:['\u201
 _NAME = re.compile(rf"(?<![\w-]){_WORD}(?: ?(?:(?:de|van|von|da|del|la|le|bin|al) )?{_WORD})*")
 _PLACED = re.compile(r"(?i)\b(?:in|at|from|to|near|on|by|with|into|under)(?: the)? $|, $")
 _STATES = re.compile(r"(?:['\u2019]s\b|,? \(|,? (?:is|was|has|had|were|are|died|lived|covers)\b)")
+_RELATIVE = (
+    r"(?:grand|step)?(?:father|mother|parent|brother|sister|son|daughter|wife|husband|uncle|aunt"
+    r"|cousin|ancestor)s?"
+)
+_FAMILY = re.compile(rf"(?i)\b{_RELATIVE}\b|famil|child|sibling|marr[iy]|spouse|orphan|relative")
 _KIN = re.compile(
-    r"(?i)\b(?:(?:his|her|their|its|whose)|\w+['\u2019]s) (?:\w+ )?(?:brother|sister|father|mother"
-    r"|son|daughter|wife|husband|child|cousin|uncle|aunt|friend|teacher|successor|predecessor"
-    r"|neighbou?r|capital)\b"
+    rf"(?i)\b(?:his|her|their|its|whose|\w+['\u2019]s) (?:\w+ )?(?:{_RELATIVE}|child|friend"
+    r"|teacher|successor|predecessor|neighbou?r|capital)\b"
 )
 _FULL_NAME = re.compile(rf"{_WORD}(?: {_WORD}){{1,2}}")
 _TOPIC = re.compile(
@@ -28,7 +35,6 @@ _TOPIC = re.compile(
     r"|childhood|family|death|legacy|awards|notes|results)\b"
 )
 _PLACES = {"country", "city", "town", "state", "region", "province", "county", "district", "island"}
-_MONTH = re.compile(r"january|february|march|april|may|june|july|august|\w+ember|october")
 _NOT_A_NAME = re.compile(
     r"he|she|it|they|his|her|its|their|an?|this|that|these|those|there|in|on|at|by|as|of|for|after"
     r"|before|when|while|during|today|born|note|total|about|around|however|although"
@@ -95,7 +101,7 @@ class Subject:
     def _speaks_of(self, name: tuple[str, ...], before: str, after: str) -> bool:
         """As "Lima: the area is" does, and of a place, "In Lima," and "the area in Lima"."""
         asked = self.asked
-        if self.is_a_topic(" ".join(name)) or _MONTH.fullmatch(name[0]):
+        if self.is_a_topic(" ".join(name)) or name[0].capitalize() in MONTHS:
             return False
         if not before.strip() and re.match(r":| [-\N{EN DASH}\N{EM DASH}] ", after):
             return bool(asked & stems(" ".join(after.split()[:5]))) and not asked & stems(
@@ -134,3 +140,10 @@ def _is_in_a_longer_name(before: str, after: str) -> bool:
 
 def looks_like_a_full_name(heading: str) -> bool:
     return bool(_FULL_NAME.fullmatch(heading) and not _TOPIC.search(heading))
+
+
+def is_about_kin(sentence: str, prop: Property) -> bool:
+    """A model takes "His father emigrated" for a yes, unless the question is about the family."""
+    start = " ".join(sentence.split()[:10])
+    named = re.search(rf"(?i)\b{_RELATIVE}\b", start)
+    return bool(named) and not _FAMILY.search(f"{prop.label} {prop.question}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..cells.estimator import Estimator
 from ..documents.folder import Folder
 from ..documents.reader import Reader
+from ..documents.shelf import ShelfReader
 from ..documents.spans import Spans
 from ..models.dispatch import Accounts
 from ..models.gateway import Gateway
@@ -28,7 +29,7 @@ class Supplies:
     peers: Peers
     stack: AsyncExitStack  # closes what is opened
     _folders: dict[str, Folder] = field(default_factory=dict)
-    _readers: dict[str, Reader] = field(default_factory=dict)
+    _readers: dict[str, ShelfReader] = field(default_factory=dict)
 
     @cached_property
     def wikimedia(self) -> Wikimedia:
@@ -53,11 +54,13 @@ class Supplies:
             self._folders[name] = Folder(Path(name), self.accounts.reporter)
         return self._folders[name]
 
-    def reader(self, name: str) -> Reader:
+    def reader(self, name: str) -> ShelfReader:
         if name not in self._readers:
             online = name == wikipedia.NAME
             shelf = (
                 wikipedia.Wikipedia(self.wikimedia, self.linker) if online else self.folder(name)
             )
-            self._readers[name] = Reader(shelf, self.estimator.gateway, self.meaning, self.spans)
+            self._readers[name] = ShelfReader(
+                shelf, Reader(self.estimator.gateway, self.spans), self.meaning
+            )
         return self._readers[name]

@@ -1,0 +1,138 @@
+"""The passages that bear on a question, found by words and by meaning."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from armchair.memory.records import Property
+
+from ..text.meaning import Meaning
+from ..text.words import stems
+from .outline import PLAIN, asks
+from .pages import Page
+from .passages import Passage
+from .questions import SUBJECT, unpronounced
+from .subject import is_about_kin
+
+_EMBEDDED = 150  # passages, spread over the document; beyond them only shared words find one
+_WORDS_WEIGHT = 0.3
+_BY_WORDS = 10
+_EARLY = 0.15
+_OF_KIN = 0.2
+_REPEATED = 0.25
+_FIRST_HEADINGS = 3
+_BRIEF = 60  # characters; a shorter passage may leave its topic to its heading
+_ASKING = stems("they which where when year today ever any another")
+
+
+class Document:
+    """An entity's own page, or with `gathered` what other pages say of it."""
+
+    def __init__(
+        self, name: str, passages: Sequence[Passage], meaning: Meaning, gathered: bool = False
+    ) -> None:
+        self.name = name
+        self.passages = [passage for passage in passages if passage.text]
+        self.gathered = gathered
+        self._meaning = meaning
+
+    @property
+    def page(self) -> Page:
+        return self.passages[0].page
+
+    @property
+    def length(self) -> int:
+        """In words."""
+        return sum(len(passage.text.split()) for passage in self.passages)
+
+    def opening(self, characters: int) -> list[Passage]:
+        """All of it, if that is at most twice as long."""
+        if self.gathered:
+            return []
+        whole = fitting(self.passages, 2 * characters)
+        return whole if whole == self.passages else fitting(self.passages, characters)
+
+    def beside(self, shown: Sequence[Passage]) -> list[Passage]:
+        """Those of its passages that come with these, as a reply does with its question."""
+        others = (other for each in shown for other in (*each.exchange, each.antecedent) if other)
+        places = {(other.page, other.position) for other in others}
+        return [each for each in self.passages if (each.page, each.position) in places]
+
+    def ranked(self, prop: Property, count: int, floor: float) -> list[Passage]:
+        """Those likeliest to answer. It sees one column, so it is blind too.
+
+        A word counts for less once a chosen passage has it, so that each part of the question
+        finds its own passage.
+        """
+        candidates = [passage for passage in self._stems if passage.may_answer(prop)]
+        # Every sentence is about "this laureate", so those words would only mislead.
+        topic = SUBJECT.sub("they", prop.question)
+        weights = {
+            stem: 1 / math.log(1 + self._holding[stem]) * (1 + (stem in stems(prop.label)))
+            for stem in stems(f"{prop.label} {topic}") - _ASKING
+            if self._holding[stem]
+        }
+        overlaps = {each: sorted(weights.keys() & self._stems[each]) for each in candidates}
+
+        def shared(passage: Passage) -> float:
+            return sum(map(weights.__getitem__, overlaps[passage]))
+
+        by_words = sorted(candidates, key=shared, reverse=True)[:_BY_WORDS]
+        embedded = list(dict.fromkeys([*_spread(candidates), *by_words]))
+        similarities = self._meaning.similarities(
+            f"{prop.label}: {topic}", list(map(_searched, embedded))
+        )
+        closeness = {
+            passage: similarity
+            + _EARLY / (1 + passage.position / 20)  # a subject's main facts come first
+            - _OF_KIN * is_about_kin(passage.text, prop)
+            for passage, similarity in zip(embedded, similarities, strict=True)
+            if similarity >= floor or shared(passage)
+        }
+        scale = _WORDS_WEIGHT / (max(map(shared, by_words), default=0) or 1)
+        chosen: list[Passage] = []
+        while closeness and len(chosen) < count:
+            chosen.append(max(closeness, key=lambda each: closeness[each] + scale * shared(each)))
+            del closeness[chosen[-1]]
+            for stem in overlaps[chosen[-1]]:
+                weights[stem] *= _REPEATED
+        return chosen
+
+    @cached_property
+    def _stems(self) -> dict[Passage, set[str]]:
+        """A marked heading says nothing by itself, unless it asks."""
+        return {
+            passage: stems(_searched(passage))
+            for passage in self.passages
+            if passage.line.depth in (0, PLAIN) or asks(passage.text)
+        }
+
+    @cached_property
+    def _holding(self) -> Counter[str]:
+        return Counter(stem for own in self._stems.values() for stem in own)
+
+
+def fitting(passages: Sequence[Passage], characters: int) -> list[Passage]:
+    """As many of the first as fit. One always does, with its headings."""
+    kept: list[Passage] = []
+    for passage in passages:
+        characters -= len(unpronounced(passage.text))
+        if characters < 0 and kept and (not kept[-1].line.depth or len(kept) > _FIRST_HEADINGS):
+            break
+        kept.append(passage)
+    return kept
+
+
+def _searched(passage: Passage) -> str:
+    above = passage.headings[-1:] if len(passage.labelled) < _BRIEF else ()
+    topics = [
+        each.text for each in above if each.position and each.position == passage.position - 1
+    ]
+    return " ".join([*topics, passage.labelled])
+
+
+def _spread(passages: list[Passage]) -> list[Passage]:
+    first = _EMBEDDED // 2
+    step = max(math.ceil((len(passages) - first) / first), 1)
+    return [*passages[:first], *passages[first::step]]
