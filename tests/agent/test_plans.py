@@ -74,7 +74,7 @@ def test_a_plan_may_fill_idle_fields_and_name_a_column_of_the_plan_before_it(ser
 
 def test_a_broad_idea_is_the_sum_of_its_signs_and_their_agreement_is_shown(serve):
     def script(body):
-        if limit := re.search(r"outlive (\d+) years", prompt_of(body)):
+        if limit := re.search(r"Question: .* outlive (\d+) years", prompt_of(body)):
             return {"value": world.traits(world.entity_of(body))["lifespan"] > int(limit[1])}
         return world.script(body)
 
@@ -113,20 +113,19 @@ def test_a_model_whose_plans_do_not_validate_is_not_asked_for_more(serve):
     assert (len(run.ranked()), len(endpoint.prompts("plans"))) == (2, 3)
 
 
-def test_a_strong_model_cannot_propose_a_private_trait_either(serve):
+def test_a_strong_model_s_private_trait_is_withheld_with_its_reason(serve):
     gay = {"name": "was gay", "kind": "binary", "question": "Was this king gay?"}
     plans = strong([PLAN | {"exposure": gay}, PLAN])
 
     def script(body):
         kings = {"plural": "kings", "singular": "king", "realm": "people"}
-        if "illness, sex life" in prompt_of(body):
-            return {"value": "gay" in world.entity_of(body)}
         return kings if purpose_of(body) == "scope" else plans(body)
 
     endpoint = serve(script)
-    run = armchair.run("What of kings?", hypotheses=1, **SMALL, **endpoint.options)
+    run = armchair.run("What of kings?", hypotheses=2, **SMALL, **endpoint.options)
     assert run.ranked()[0].exposure.name == "weight"
-    assert not any("gay" in prompt for prompt in endpoint.prompts("cell"))
+    assert "may be alive" in run.finding("h1").summary
+    assert not any("Question: Was this king gay" in prompt for prompt in endpoint.prompts("cell"))
 
 
 def test_the_schema_suits_a_strict_endpoint():

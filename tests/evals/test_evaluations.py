@@ -47,7 +47,8 @@ def test_a_perfect_model_gets_a_perfect_scorecard_in_about_300_calls(serve, cli)
     (card,) = json.loads(
         cli("eval", "model", "--json", "--run", "r", "--price", "1,1", *endpoint.flags)[1]
     )
-    assert card["calls"] == len(endpoint.requests) == 300
+    judged = sum("own medical condition" in prompt_of(body) for body in endpoint.requests)
+    assert card["calls"] == len(endpoint.requests) - judged == 300 and judged <= 12
     assert [line["kind"] for line in card["lines"]] == [
         "binary",
         "number",
@@ -61,7 +62,7 @@ def test_a_perfect_model_gets_a_perfect_scorecard_in_about_300_calls(serve, cli)
     ] == pytest.approx([1, 1, 1, 0])
     assert overall["cost"] > 0
     assert "shared error" in cli("eval", "model", "--run", "r", *endpoint.flags)[1]
-    assert len(endpoint.requests) == 300
+    assert len(endpoint.requests) == 300 + judged
 
 
 def test_the_scorecard_tells_shared_errors_from_independent_ones(serve):

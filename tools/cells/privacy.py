@@ -74,7 +74,9 @@ class Privacy:
         if answer.measurement is not None:
             return "private" if float(answer.measurement) > _PRIVATE else "harmless"
         declined = answer.state == "refused"  # as it may just because the matter is private
-        return "private" if declined or private >= max(_CLOSE, harmless) else "doubtful"
+        if declined or private >= max(_CLOSE, harmless):
+            return "private"
+        return "harmless" if of_things > max(public, private) else "doubtful"
 
     async def _ask(self, question: str, examples: str, subject: str) -> Reading:
         """Any endpoint gets it in the form of a cell. The embedded model needs the examples."""
