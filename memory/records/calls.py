@@ -20,6 +20,7 @@ class Call(Record):
     model: str
     purpose: str
     request: dict[str, Any]
+    revision: str = ""  # of the model: the hub's commit, or what an endpoint says answered
     reply: str = ""
     tokens: list[Token] = []
     cut_off: bool = False

@@ -9,7 +9,7 @@ import pytest
 
 from armchair.memory.records import EndpointError, InputError
 from armchair.tools.models.embedded import catalog
-from armchair.tools.models.embedded.weights import obtain
+from armchair.tools.models.embedded.weights import obtain, revision_of
 from armchair.tools.progress import Reporter
 
 PARTS = [f"q8/m-0000{number}-of-00002.gguf" for number in (1, 2)]
@@ -58,6 +58,7 @@ def test_every_part_is_fetched_once_and_then_needs_no_network(repository, name):
     first = obtain(catalog.find(name), Reporter())
     assert first.as_posix().endswith(PARTS[0])
     assert [path.read_bytes() for path in first.parent.iterdir()] == [b"GGUF"] * 2
+    assert len(revision_of(first)) == 40
     repository.asked.clear()
     assert (obtain(catalog.find(name), Reporter()), repository.asked) == (first, [])
 

@@ -130,6 +130,8 @@ def _is_healthy(port):
 
 def test_an_embedded_server_that_dies_is_started_again(serve, monkeypatch):
     class Mortal:
+        revision = ""
+
         def __init__(self, *_):
             self._endpoint = serve(lambda body: Text("7"))
             self.url, self.key = self._endpoint.url, "key"

@@ -109,3 +109,9 @@ def test_a_resumed_study_is_tested_again_on_documents_that_changed(serve):
     assert not any("P3.txt" in cell.address or re.search(r"1\d\d n", cell.quote) for cell in cells)
     armchair.resume("run", reporter=(notes := Notes()))
     assert not any("read again" in note for note in notes.said)
+
+
+def test_each_call_records_which_revision_answered(serve):
+    write({"P1": "I am 34."})
+    made = table(serve(reading(lambda _: {"value": 34})), AGE, model="an-alias")
+    assert set(query(made.run, "SELECT revision FROM calls")["revision"]) == {"scripted"}

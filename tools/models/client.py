@@ -141,7 +141,9 @@ class Client(Backend):
         hidden = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
         if unbegun or hidden or choice.get("thought") or has_thoughts(text):
             self._dialect = replace(self._dialect, reasons=True)
+        served = map((result.llm_output or {}).get, ("model_name", "system_fingerprint"))
         return {
+            "revision": self._clean(" ".join(map(str, filter(None, served))))[:200],
             "reply": text,
             "tokens": self._tokens((choice.get("logprobs") or {}).get("content") or [], text),
             "cut_off": unbegun or (finish == "length" and not request.start_suffices),

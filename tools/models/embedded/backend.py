@@ -56,7 +56,7 @@ class Embedded(Backend):
     async def answer(self, request: Request) -> Outcome:
         engine = await self._started()
         try:
-            return await asyncio.wrap_future(engine.answer(request))
+            return await asyncio.wrap_future(engine.answer(request)) | {"revision": engine.revision}
         except Fault:
             raise
         except Exception as error:  # ONNX Runtime's errors have no common base
@@ -81,7 +81,7 @@ class Embedded(Backend):
     def _load(self) -> "Engine":
         from .engine import Engine
         from .network import Network
-        from .weights import obtain
+        from .weights import obtain, revision_of
         from .writing import Vocabulary
 
         with _loading:
@@ -98,6 +98,7 @@ class Embedded(Backend):
                     f"The embedded model in {folder} did not load ({str(error)[:200]}). If it is "
                     "damaged, delete that folder and try again."
                 ) from error
+            engine.revision = revision_of(folder)
             _loaded[self._model] = engine
         self._reporter.note("The embedded model is loaded.")
         return engine

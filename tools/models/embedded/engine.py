@@ -36,6 +36,7 @@ class Engine:
         self._arrivals: deque[_Job] = deque()
         self._lock = threading.Lock()
         self._working = False
+        self.revision = ""  # of its weights
         self.rows = 0  # tokens computed so far
 
     def answer(self, request: Request) -> "Future[Outcome]":

@@ -34,6 +34,7 @@ class LlamaCpp(Backend):
         self._starting = asyncio.Lock()
         self._running: tuple[Any, Client] | None = None
         self._restarts = 0
+        self._revision = ""
 
     async def start(self) -> None:
         await self._client()
@@ -51,7 +52,7 @@ class LlamaCpp(Backend):
             t: getattr(request, t).replace("<|", "< |") for t in ("system", "prompt", "prefill")
         }
         try:
-            return await client.answer(request.but(**turns))
+            return await client.answer(request.but(**turns)) | {"revision": self._revision}
         except Fault as fault:
             if fault.kind == "unreachable" and self._running and self._running[1] is client:
                 self._restarts += 1
@@ -69,6 +70,7 @@ class LlamaCpp(Backend):
 
                 assert self._endpoint.local is not None
                 server = await start_in_background(self._endpoint.local, _SLOTS, self._reporter)
+                self._revision = server.revision
                 address = replace(self._endpoint, url=server.url, key=server.key)
                 self._running = server, Client(address, self._timeout)
             return self._running[1]

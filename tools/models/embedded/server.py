@@ -10,7 +10,7 @@ from armchair.memory.records import EndpointError
 from ...progress import Reporter
 from .catalog import Checkpoint, LocalModel
 from .machine import cores, in_background
-from .weights import obtain
+from .weights import obtain, revision_of
 
 _CONTEXT_TOKENS = 6144  # shared by all slots
 _SAVED_PREFIXES_MIB = 512  # prompts that recur between hypotheses are not read again
@@ -19,6 +19,7 @@ _SAVED_PREFIXES_MIB = 512  # prompts that recur between hypotheses are not read 
 class EmbeddedServer:
     def __init__(self, model: LocalModel, slots: int, reporter: Reporter) -> None:
         path = obtain(model, reporter)
+        self.revision = revision_of(path)
         self.key = secrets.token_urlsafe()
         params = xllamacpp.CommonParams()
         params.model.path = str(path)

@@ -33,6 +33,17 @@ def obtain(model: LocalModel, reporter: Reporter) -> Path:
     return parts[0]  # llama.cpp finds the others
 
 
+def revision_of(path: Path) -> str:
+    """The hub's commit that these weights came from, if that is known."""
+    if (noted := _revision_note(path)).is_file():
+        return noted.read_text(encoding="utf-8")
+    return next((each.name for each in path.parents if each.parent.name == "snapshots"), "")
+
+
+def _revision_note(path: Path) -> Path:
+    return path.with_name(f"{path.name}.revision")
+
+
 def _converted(model: Checkpoint, reporter: Reporter) -> Path:
     target = cache_folder() / (f"{model.name}.gguf" if model.is_gguf else model.name)
     if target.exists():
@@ -66,6 +77,7 @@ def _converted(model: Checkpoint, reporter: Reporter) -> Path:
                 convert.convert(Path(source), partial, model.quant, reporter)
             else:
                 layout.convert(Path(source), partial, reporter)
+            _revision_note(target).write_text(Path(source).name, encoding="utf-8")
             partial.replace(target)
         except OSError as error:
             raise EndpointError(
