@@ -1,6 +1,7 @@
 """Progress on stderr: a live display on a terminal, occasional plain lines in a pipe."""
 
 import re
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from rich.text import Text
 
 from armchair.tools.progress import Advance, Reporter
 
-_SECONDS_BETWEEN_LINES = 30
+_LONGEST_SILENCE = 12  # seconds
 
 
 def printable(text: str) -> str:
@@ -36,6 +37,7 @@ class Terminal(Reporter):
         self._console.quiet = quiet
         self._started = self._last_line = time.monotonic()
         self._spend = ""
+        self._closed = threading.Event()
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
@@ -54,9 +56,12 @@ class Terminal(Reporter):
     def __enter__(self) -> Self:
         if self._console.is_terminal:
             self._live.start()
+        else:
+            threading.Thread(target=self._break_silences, daemon=True).start()
         return self
 
     def __exit__(self, *exc: object) -> None:
+        self._closed.set()
         self._live.stop()
 
     def note(self, text: str) -> None:
@@ -72,23 +77,29 @@ class Terminal(Reporter):
     @contextmanager
     def task(self, label: str, total: int | None = None) -> Iterator[Advance]:
         bar = self._bars.add_task(printable(label), total=total)
-        started, done = time.monotonic(), 0
-
-        def advance(steps: int) -> None:
-            nonlocal done
-            done += steps
-            self._bars.advance(bar, steps)
-            now = time.monotonic()
-            if self._console.is_terminal or now - self._last_line < _SECONDS_BETWEEN_LINES:
-                return
-            if total and done:
-                left = timedelta(seconds=round((now - started) * (total - done) / done))
-                self.note(f"  {label}: {done} of {total}, {left} left. {self._spend}")
-
         try:
-            yield advance
+            yield lambda steps: self._bars.advance(bar, steps)
         finally:
             self._bars.remove_task(bar)
+
+    def progress(self) -> str:
+        """The latest task that is under way, and the spend."""
+        if not (tasks := self._bars.tasks):
+            return self._spend or "Starting."
+        task = tasks[-1]
+        said = task.description
+        if task.total:
+            said += f": {task.completed:.0f} of {task.total:.0f}"
+        if task.total and task.completed:
+            seconds = (task.elapsed or 0) * max(task.total / task.completed - 1, 0)
+            said += f", {timedelta(seconds=round(seconds))} left"
+        return f"{said}. {self._spend}".strip()
+
+    def _break_silences(self) -> None:
+        """By the clock, since a batch of replies can take long and then arrive all at once."""
+        while not self._closed.wait(self._last_line + _LONGEST_SILENCE - time.monotonic()):
+            if time.monotonic() - self._last_line >= _LONGEST_SILENCE:
+                self.note(f"  {self.progress()}")
 
     def _elapsed(self) -> str:
         return str(timedelta(seconds=int(time.monotonic() - self._started)))
