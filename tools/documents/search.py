@@ -1,6 +1,7 @@
 """The passages that bear on a question, found by words and by meaning."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,9 +21,13 @@ _WORDS_WEIGHT = 0.3
 _BY_WORDS = 10
 _EARLY = 0.15
 _OF_KIN = 0.2
+_OF_BACK_MATTER = 0.4  # titles of works echo a question's words, and state nothing
+_BACK_MATTER = re.compile(
+    r"(?i)references|see also|external links|further reading|footnotes|bibliography"
+)
 _REPEATED = 0.25
 _FIRST_HEADINGS = 3
-_BRIEF = 60  # characters; a shorter passage may leave its topic to its heading
+_BRIEF = 30  # characters; a shorter passage may leave its topic to its heading
 _ASKING = stems("they which where when year today ever any another")
 
 
@@ -87,6 +92,7 @@ class Document:
             passage: similarity
             + _EARLY / (1 + passage.position / 20)  # a subject's main facts come first
             - _OF_KIN * is_about_kin(passage.text, prop)
+            - _OF_BACK_MATTER * any(_BACK_MATTER.fullmatch(each.text) for each in passage.headings)
             for passage, similarity in zip(embedded, similarities, strict=True)
             if similarity >= floor or shared(passage)
         }
