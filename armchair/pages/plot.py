@@ -179,14 +179,16 @@ def bars(finding: FullAccount) -> list[Bar]:
 
 
 def _trend(pairs: list[tuple[Cell, Cell]], x: Axis, y: Axis) -> list[Place]:
-    pairs, size = sorted(pairs, key=lambda pair: x.place(pair[0])), math.ceil(len(pairs) / _BINS)
-    groups = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+    places = [(x.place(first), y.place(second), first.answer) for first, second in pairs]
+    places.sort(key=lambda place: place[0])
+    size = math.ceil(len(places) / _BINS)
+    groups = [places[start : start + size] for start in range(0, len(places), size)]
     if x.bands:
-        answers = dict.fromkeys(first.answer for first, _ in pairs)
-        groups = [[pair for pair in pairs if pair[0].answer == answer] for answer in answers]
+        answers = dict.fromkeys(answer for _, _, answer in places)
+        groups = [[place for place in places if place[2] == answer] for answer in answers]
     typical = fmean if y.bands else median
     return [
-        (median(x.place(a) for a, _ in group), round(typical([y.place(b) for _, b in group]), 2))
+        (median(place[0] for place in group), round(typical([place[1] for place in group]), 2))
         for group in groups
     ]
 
@@ -204,15 +206,15 @@ def _labels(points: list[Point]) -> list[Label]:
         for point in loneliest:
             text = _short(point.row.entity, 22)
             length = 100 * _LETTER * len(text) / width
+            beside = [(a, b) for a, b, y in taken if -line < y - point.y < line]
             for left in (point.x + 2 * dot, point.x - 2 * dot - length):
                 right = left + length
-                free = not any(
-                    a < right and left < b and abs(y - point.y) < line for a, b, y in taken
-                )
-                if free and left > 0 and right < 100 and len(own) < most:
+                if left > 0 and right < 100 and not any(a < right and left < b for a, b in beside):
                     own.append(Label(point, text, left > point.x, screen))
                     taken.append((left, right, point.y))
                     break
+            if len(own) == most:
+                break
         labels += own
     return labels
 
