@@ -37,6 +37,7 @@ PARTS = (
     "first-finding",
     "commands",
     "stored",
+    "export",
 )
 _SLOTS, _LATENCY = 64, 0.2
 _WORKER_SLOTS = 4
@@ -82,6 +83,7 @@ def speed(
         "stored": lambda folder: _commands(
             folder, commands.on_a_stored_run, [20, cells // 5], "findings"
         ),
+        "export": lambda folder: _export(folder, cells // 5, peers),
     }
     results: list[Measured] = []
     for part in parts or PARTS[:2]:
@@ -295,3 +297,14 @@ def _commands(
         for usage in prepare(own, size):
             name = f"seconds for {usage.command}, {size:,} {of}, {interface}"
             yield Measured(name=name, value=usage.seconds(interface, own))
+
+
+def _export(folder: Path, findings: int, peers: dict[str, str | Path]) -> Iterator[Measured]:
+    seconds = {}
+    for name, python in _pythons(peers).items():
+        (own := folder / name).mkdir()
+        seconds[name] = commands.cpu_of_an_export(python, own, findings)
+        yield Measured(name=f"CPU seconds for {findings:,} findings, {name}", value=seconds[name])
+    if "release" in seconds:
+        share = seconds["this version"] / seconds["release"]
+        yield Measured(name="share of the release's CPU time", value=share)

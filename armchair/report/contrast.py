@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from armchair.memory.records import Association, Finding, Property
 from armchair.tools.text.figures import amount, shown_unit, with_unit
 
-_CRUDER = " Two groups, compared plainly, tell less than the test does."
+_CRUDER = " That split in two is cruder than the test, and so less sure."
 
 
 def in_own_units(
@@ -32,7 +32,7 @@ def in_own_units(
         "mean": (1, f"{outcome.label} is on average", shown_unit(outcome) or "points"),
         "share": (100, f"the share {share} is", "%"),
     }[contrast.measure]
-    figures = 2 if contrast.measure == "share" else 3
+    figures = 3 if contrast.measure == "shift" else 2
     size, low, high = (
         amount(abs(each) * scale, figures) for each in (contrast.difference, *contrast.interval)
     )
@@ -43,7 +43,7 @@ def in_own_units(
         interval = f"{high} to {low}" if min(contrast.interval) < 0 else f"{low} to {high}"
     way = "lower" if (contrast.difference or sum(contrast.interval)) < 0 else "higher"
     return (
-        f"For the {contrast.sizes[0]:,} {traits[0] or f'with {side}'}, {what} "
+        f"For the {contrast.sizes[0]:,} of the {result.n:,} {traits[0] or f'with {side}'}, {what} "
         f"{with_unit(size, 'percentage points' if unit == '%' else unit)} "
         f"{way} ({interval}) than for {others}."
     ) + _CRUDER * (unclear and result.interval[0] * result.interval[1] > 0)

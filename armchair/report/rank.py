@@ -32,7 +32,7 @@ def why(store: Store, finding: Finding, dossier: Dossier, stored: Score | None) 
     if finding.grade == "artefact":
         return "Only in the model's estimates." if finding.estimates else "Explained away."
     if finding.grade not in SUPPORTED:
-        return "Not confirmed."
+        return "Only a lead."
     reasons = _reasons(finding, score)
     for look in explaining(dossier.challenges)[:1]:
         how = "after allowing for" if look.kind == "control" else "when measured by"

@@ -11,7 +11,7 @@ GRADES = {
     "simulated": ("◇", "Held in simulated people. It is only the model's picture of people."),
     "lead": ("◐", "Seen only once, or in columns that the model may not know."),
     "artefact": ("⚠", "It comes from how the model answers, or sources explain it away."),
-    "not_found": ("○", "Tested, and not supported."),
+    "not_found": ("○", "Tested, and not shown. Its interval says what is still possible."),
     "unmeasurable": ("?", "The model does not know enough to test it."),
 }
 GLOSSARY = {

@@ -1,5 +1,6 @@
 """Each command as a whole process, through the command line and through Python."""
 
+import os
 import shlex
 import sys
 import time
@@ -87,3 +88,21 @@ def on_a_stored_run(folder: Path, findings: int) -> list[Usage]:
         ),
         Usage("export run", "open('run').export()"),
     ]
+
+
+def cpu_of_an_export(python: str | Path, folder: Path, findings: int) -> float:
+    """Of the whole process. A release makes its own run, as it cannot open a later format."""
+    if python == sys.executable:
+        write_long_run(folder / "run", findings)
+    else:
+        script = (
+            "import pathlib; from armchair.evals.speed import long_run as release; "
+            f"release.write_long_run(pathlib.Path('run'), {findings})"
+        )
+        output_of("the release", [python, "-c", script], folder)
+    before = os.times()
+    output_of("export", [python, "-m", "armchair", "export", "run"], folder)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
