@@ -19,7 +19,7 @@ from support import reviewing
 from support.kinds import studied
 
 UNCORRECTED = "DELETE FROM groundings"
-UNCHECKED = f"{UNCORRECTED}; DELETE FROM cells WHERE state = 'checked'"
+UNCHECKED = f"{UNCORRECTED}; DELETE FROM lookups; DELETE FROM cells WHERE state = 'checked'"
 
 
 def running(statement):
