@@ -50,7 +50,7 @@ class Gates:
     ) -> None:
         """`class_of` gives a plural such as "Roman emperors", or "" where none is known."""
         self.needs_recognition = gateway.abilities.recognises_names and not guesses
-        self.privacy = Privacy(asker, Meaning(reporter), gateway.capabilities.begun_replies)
+        self.privacy = Privacy(asker, Meaning(reporter), gateway)
         self._confirms_deaths = gateway.abilities.confirms_deaths
         self._asker = asker
         self._reporter = reporter

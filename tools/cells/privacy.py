@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol
 
 from armchair.memory.records import Property, Reading
 
+from ..models.gateway import Gateway
 from ..tasks import Once
 from ..templates import render_blocks
 from ..text.meaning import Meaning
@@ -39,10 +40,11 @@ class Asker(Protocol):
 
 
 class Privacy:
-    def __init__(self, asker: Asker, meaning: Meaning, begun_replies: bool) -> None:
+    def __init__(self, asker: Asker, meaning: Meaning, gateway: Gateway) -> None:
         self._asker = asker
         self._meaning = meaning
-        self._begun = begun_replies
+        self._begun = gateway.capabilities.begun_replies
+        self._judges = gateway.abilities.judges_privacy
         self._verdicts = Once[Verdict]()
 
     async def verdict(self, prop: Property) -> Verdict:
@@ -80,6 +82,8 @@ class Privacy:
 
     async def _ask(self, question: str, examples: str, subject: str) -> Reading:
         """Any endpoint gets it in the form of a cell. The embedded model needs the examples."""
+        if not self._judges:
+            return Reading(state="unknown")
         prop = Property.define(name=question, kind="binary", question=_QUESTIONS[question])
         template = PROMPTS / examples if self._begun else None
         return await self._asker.read(subject, prop, template, "cell", hint="")

@@ -14,4 +14,5 @@ class Abilities:
     rates_qualities: bool = True  # as well as it answers concrete yes/no questions
     reads_at_length: bool = True  # pages of a document at once, rather than a few sentences
     confirms_deaths: bool = True  # asked if someone "has died", it says yes of the long dead
+    judges_privacy: bool = True  # it tells a private question, and a class that is long dead
     recognises_names: bool = False  # it tells a name that it knows from one that is made up

@@ -63,7 +63,12 @@ CHECKPOINTS = {
     ),
     # Its heads share no keys, so even the fewest prefixes take 1.6 GB.
     "1.7b": Checkpoint("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3.4, 2.0, working_gb=1.8),
-    "135m": Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", 0.3, 0.2),
+    "135m": Checkpoint(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        0.3,
+        0.2,
+        abilities=replace(BASIC, judges_privacy=False),
+    ),
 }
 CHECKPOINTS |= {  # the test of a name was measured on Armchair's own engine alone
     "3b-q8": replace(CHECKPOINTS["3b"], quant="Q8_0", converted_gb=3.3, abilities=BASIC),
