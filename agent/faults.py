@@ -26,14 +26,14 @@ def as_unmeasurable() -> Iterator[None]:
 
 
 @contextmanager
-def recording_faults(store: Store, hypothesis_id: str) -> Iterator[None]:
+def recording_faults(store: Store, *hypothesis_ids: str) -> Iterator[None]:
     """Only the first reason is kept, as any other follows from it."""
     try:
         with as_unmeasurable():
             yield
     except Unmeasurable as reason:
-        hypothesis = store.get(Hypothesis, hypothesis_id)
-        store.update(hypothesis, failure=hypothesis.failure or str(reason))
+        for hypothesis in store.each(Hypothesis, hypothesis_ids):
+            store.update(hypothesis, failure=hypothesis.failure or str(reason))
 
 
 def describe(error: Exception) -> str:

@@ -17,6 +17,7 @@ _DEPARTURE = 1.25
 _DEAR_REPLY = 100  # tokens: more than a value takes, and so of uneven length
 _TOKENS_READ, _TOKENS_WRITTEN = 110, 10  # by a cell, until a real call shows better
 _WITH_A_PASSAGE = 10  # times as many
+_FILLED = 0.7  # of an explanation's cells, on average
 _PLANNING_CALLS = 8  # for each hypothesis
 
 
@@ -51,10 +52,11 @@ def for_cells(bench: Workbench, columns: Sequence[tuple[Property, Sequence[Entit
 
 
 def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
-    """Naming and the placebo take a column each. Later hypotheses mostly reuse columns."""
-    columns = 2 + min(hypotheses + 1, math.sqrt(6 * hypotheses))
+    """Naming and the outcome take a column each, and about half of the rest stop early."""
+    columns = 3 + hypotheses * (1 if bench.settings.complete else _FILLED)
     if bench.store.count(Population, simulated=True):  # only the answers are estimated
-        columns = WORDINGS * min(hypotheses, math.sqrt(3 * hypotheses))
+        traits = bench.store.count(Property, question="", supplied=True)
+        columns = WORDINGS * math.ceil(hypotheses / max(traits, 1))
     plans = _PLANNING_CALLS * hypotheses
     calls = round(entities * columns * bench.settings.repeats + plans, -1)
     return _forecast(bench, int(calls), plans)

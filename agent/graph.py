@@ -26,6 +26,7 @@ from .nodes.ground import ground
 from .nodes.propose import propose
 from .nodes.score import score
 from .nodes.simulate import simulate
+from .nodes.sweep import sweep
 from .scrutiny.sources import catch_up_on_checks
 from .state import State
 from .wiring import Study
@@ -38,8 +39,9 @@ def nodes_of(study: Study) -> dict[str, Node]:
     bench, store, ledger, agenda = study.bench, study.bench.store, study.ledger, study.agenda
     return {
         "propose": lambda state: propose(state, bench, agenda, study.pursuit),
+        "sweep": lambda state: sweep(state, store, agenda, study.sweeper),
         "design": lambda state: design(state, bench, study.planner, study.columns, ledger),
-        "simulate": lambda state: simulate(state, bench, ledger, agenda.pace),
+        "simulate": lambda state: simulate(state, bench, ledger),
         "analyse": lambda state: analyse(state, bench, ledger, study.on_finding),
         "ground": lambda state: ground(state, bench),
         "score": lambda state: score(state, bench, agenda, study.look, study.on_finding),
@@ -52,7 +54,9 @@ def build_graph(study: Study) -> StateGraph[State]:
     for name, node in nodes_of(study).items():
         graph.add_node(name, _recording_failure(node, study.bench.store))
     graph.add_edge(START, "propose")
-    graph.add_conditional_edges("propose", lambda s: "design" if s["hypothesis_id"] else END)
+    graph.add_conditional_edges("propose", _after_proposing)
+    graph.add_edge("sweep", "propose")
+    # A sweep's row has its test by now, and goes straight through to be scrutinised.
     graph.add_conditional_edges("design", lambda s: "simulate" if s["part"] else "score")
     graph.add_conditional_edges("simulate", lambda s: "analyse" if s["part"] else "score")
     # A promising exploration is registered, and goes round again on fresh entities.
@@ -61,6 +65,10 @@ def build_graph(study: Study) -> StateGraph[State]:
     graph.add_edge("score", "follow_up")
     graph.add_edge("follow_up", "propose")
     return graph
+
+
+def _after_proposing(state: State) -> str:
+    return "sweep" if state.get("sweeping") else "design" if state["hypothesis_id"] else END
 
 
 async def discover(study: Study, checkpoints: Path | None, workers: int | None = None) -> str:

@@ -92,6 +92,14 @@ class Inputs:
         if self.roster and self.properties:
             self.roster.require_names(ids_will_do=bool(settings.read or self.roster.context))
 
+    def can_be_asked(self, settings: Settings) -> bool:
+        """Whether the rows have names, or else documents, that a model could answer for."""
+        with suppress(InputError):
+            if self.roster:
+                self.roster.require_names(ids_will_do=bool(settings.read or self.roster.context))
+            return True
+        return False
+
     def records(
         self, seed: int, used: Sequence[str] = (), subgroup: str | None = None
     ) -> list[Record]:

@@ -40,12 +40,6 @@ class Ledger:
         self._proposed.add(frozenset(hypothesis.variable_ids))
         return hypothesis
 
-    def refuse_a_repeat(self, design: Design) -> None:
-        """Workers plan side by side, so two may have come to the same test."""
-        for earlier in self._store.all(Design, id=self.designed.get(design.pair, [])):
-            if (earlier.subgroup, earlier.curved) == (design.subgroup, design.curved):
-                raise Unmeasurable(f"That has been tried, as {earlier.id}.")
-
     def adopt(self, design: Design) -> None:
         self._store.add(design)
         self.designed[design.pair].append(design.id)
@@ -67,14 +61,6 @@ class Ledger:
     def is_untried(self, *variables: Variable) -> bool:
         ids = frozenset(variable.id for variable in variables)
         return len(ids) == len(variables) and ids not in self._proposed
-
-    def set_aside(self, *variables: Variable) -> None:
-        """They are not to be proposed together again."""
-        self._proposed.add(frozenset(variable.id for variable in variables))
-
-    def freshness(self, population_id: str, first: str, second: str) -> float:
-        """1 for a pair like no other that was tested, down to 0 for the same pair."""
-        return 1 - self.explored(population_id).likeness(first, second, self.designed) ** 2
 
     def earlier_tests(self, population_id: str, first: str, second: str) -> list[str]:
         """Hypotheses about these two columns, or about columns that hardly differ from them."""

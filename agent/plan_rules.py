@@ -1,7 +1,7 @@
 """What a plan must satisfy, whoever wrote it. Nothing here calls a model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 
 from pydantic import ValidationError
@@ -16,6 +16,7 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.memory.store import Store
+from armchair.tools.sheets.sheet import some
 from armchair.tools.text.words import key_words, words
 
 _TELLS_THE_AIM = re.compile(r"\bhypothes[ie]s\b.* that\b|\b(we|i) (expect|predict|believe|think)\b")
@@ -44,6 +45,16 @@ def find_column(props: Sequence[Property], name: str) -> Property | None:
     return next((prop for prop in props if name and _key(prop.name) == _key(name)), None)
 
 
+def named_columns(props: Sequence[Property], names: Iterable[str]) -> list[Property]:
+    found = {name: find_column(props, name) for name in names}
+    if unknown := [name for name, prop in found.items() if prop is None]:
+        offered = some([prop.name for prop in props], 30) or "none"
+        raise InputError(
+            f"There is no column {unknown[0]!r} to test. --properties and --data offer: {offered}."
+        )
+    return list(filter(None, found.values()))
+
+
 def read_plan(fields: object) -> Plan:
     try:
         plan = Plan.model_validate(fields)
@@ -60,7 +71,7 @@ def check_plan(plan: Plan, in_hand: Sequence[Property], population: str = "") ->
     """Raises InputError with the reason."""
     _check_shape(plan)
     for column in plan.columns:
-        _check_column(column, in_hand)
+        check_column(column, in_hand)
     names = [_key(column.name) for column in plan.columns]
     questions = [column.question for column in plan.columns if column.question]
     if len(set(names)) < len(names) or len(set(questions)) < len(questions):
@@ -84,7 +95,7 @@ def check_plan(plan: Plan, in_hand: Sequence[Property], population: str = "") ->
     for column, other in permutations(plan.columns, 2):
         is_group = plan.subgroup and other is plan.subgroup.column
         if not is_group and (other not in plan.covariates or column in plan.covariates):
-            _check_blind(column, other, everywhere)
+            check_blind(column, other, everywhere)
 
 
 def _check_shape(plan: Plan) -> None:
@@ -100,7 +111,7 @@ def _check_shape(plan: Plan) -> None:
         raise InputError("A subgroup's condition is =yes, =no, =LEVEL, >NUMBER or <=NUMBER.")
 
 
-def _check_column(column: PlannedColumn, in_hand: Sequence[Property]) -> None:
+def check_column(column: PlannedColumn, in_hand: Sequence[Property]) -> None:
     def refuse(problem: str) -> InputError:
         return InputError(f"The column {column.name!r} {problem}.")
 
@@ -125,7 +136,7 @@ def _check_column(column: PlannedColumn, in_hand: Sequence[Property]) -> None:
         raise refuse("needs a min below its max")
 
 
-def _check_blind(column: PlannedColumn, other: PlannedColumn, everywhere: set[str]) -> None:
+def check_blind(column: PlannedColumn, other: PlannedColumn, everywhere: set[str]) -> None:
     """A question may share a word with the other side, as "share of the population" does."""
     theirs = key_words(other.name) - key_words(column.name) - everywhere
     for text in (column.question, column.opposite, *column.indicators, " ".join(column.levels)):

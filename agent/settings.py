@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from armchair.memory.records import InputError, Record
 
-DEFAULT_HYPOTHESES = 8
+DEFAULT_HYPOTHESES = 20
 # Another model's address and price must not be carried over.
 _BOUND_TO = {"model": ["base_url", "price"], "planner_model": ["planner_price"]}
 
@@ -96,9 +96,20 @@ class Settings(Record):
     ] = "leave"
     hypotheses: Annotated[
         Count | None,
-        Flag("N", "Stop after this many.", None, f"{DEFAULT_HYPOTHESES}, unless --hours is given"),
+        Flag(
+            "N",
+            "Stop after this many explanations.",
+            None,
+            f"{DEFAULT_HYPOTHESES}, unless --hours is given",
+        ),
     ] = None
     hours: Annotated[Positive | None, Flag("H", "Stop after this long.")] = None
+    complete: Annotated[
+        bool, Flag("", "Fill every cell, even for an explanation that looks hopeless.")
+    ] = False
+    library: Annotated[
+        str | None, Flag("FILE", "Further traits that may explain, in the library's form.")
+    ] = None
     splits: Annotated[Count, Field(le=100), Flag("N", "The most splits of a tree.")] = 8
     sample_size: Annotated[int, Field(ge=25, le=2000), Flag("N", "Entities to name or draw.")] = 100
     sample_from: Annotated[
@@ -164,6 +175,8 @@ class Settings(Record):
                 from armchair.tools.sources.wiring import stored_name
 
                 given[name] = stored_name(place) if name == "read" else stored_frame(place)
+        if isinstance(traits := given.get("library"), str | Path):
+            given["library"] = str(Path(traits).expanduser().absolute())
         stored = dict(stored or {})
         for model, its_own in _BOUND_TO.items():
             if given.get(model, stored.get(model)) != stored.get(model):

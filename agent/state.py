@@ -1,7 +1,7 @@
 """What passes from node to node, and is checkpointed."""
 
 from collections.abc import Callable
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from armchair.memory.records import Finding, Part
 
@@ -12,6 +12,7 @@ OnFinding = Callable[[Finding], None]
 class State(TypedDict):
     hypothesis_id: str  # empty between hypotheses
     part: Part | None  # the entities to estimate and test next; None once testing is over
+    sweeping: NotRequired[bool]
 
 
-IDLE = State(hypothesis_id="", part=None)
+IDLE = State(hypothesis_id="", part=None, sweeping=False)

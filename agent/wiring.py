@@ -1,5 +1,7 @@
 """Puts a study's parts together, for the commands and for the evaluations alike."""
 
+from functools import partial
+
 from armchair.memory.records import (
     POPULATION_ID,
     Design,
@@ -11,13 +13,12 @@ from armchair.memory.records import (
 )
 
 from .agenda.agenda import Agenda
-from .agenda.pace import Pace
-from .agenda.policy import Policy, Strategy
 from .columns.measures import Columns
 from .columns.variables import variable_of
 from .ledger import Ledger
 from .plan import Planner
 from .planners.claims import is_a_claim
+from .planners.explanations import Librarian
 from .planners.freeform import FreeformPlanner
 from .planners.stepwise import StepwisePlanner
 from .planners.survey import SurveyPlanner
@@ -26,21 +27,17 @@ from .search.pursuit import Pursuit
 from .state import OnFinding
 from .subjects.base import Subjects
 from .subjects.named import NamedEntities
-from .subjects.populations import home_population, settle_home
+from .subjects.populations import home_population, population_of, settle_home
 from .subjects.simulated import SimulatedPeople
 from .subjects.surveys.respondents import Respondents
+from .sweeps.aim import Aiming
+from .sweeps.batches import Batches
+from .sweeps.sweeper import Sweeper
 from .workbench import Workbench
-
-_WHOLE_AGENT = Strategy()
 
 
 class Study:
-    def __init__(
-        self,
-        bench: Workbench,
-        on_finding: OnFinding | None = None,
-        strategy: Strategy = _WHOLE_AGENT,
-    ) -> None:
+    def __init__(self, bench: Workbench, on_finding: OnFinding | None = None) -> None:
         store, info = bench.store, bench.store.get(RunInfo, "run")
         open_ended, is_survey = info.command != "test", store.count(Population, simulated=True)
         self.bench, self.question = bench, info.question
@@ -49,17 +46,25 @@ class Study:
         subjects: Subjects = (
             SimulatedPeople(bench) if is_survey else NamedEntities(bench, open_ended)
         )
-        self.subjects, self.columns = subjects, Columns(bench, subjects, strategy.recognises)
-        in_steps = SurveyPlanner if is_survey else StepwisePlanner
-        self.planner: Planner = in_steps(bench, info.question, ledger, self.columns)
-        if bench.planner.abilities.plans_whole and not is_survey:
-            self.planner = FreeformPlanner(bench, info.question, self.planner)
-        pace = Pace(store, bench.budget)
-        self.agenda = Agenda(bench, Policy(store, ledger, subjects, pace, strategy), open_ended)
-        self.look = CloserLook(
-            bench, ledger, subjects, self.columns, "confounder" in strategy.moves
+        self.subjects, self.columns = subjects, Columns(bench, subjects)
+        librarian = Librarian(
+            bench.planner,
+            bench.estimator,
+            bench.meaning,
+            bench.reporter,
+            info.question,
+            bench.settings.library,
         )
-        self.pursuit = Pursuit(bench, ledger, pace, self.planner, self.columns.variables, self.look)
+        in_steps = SurveyPlanner if is_survey else StepwisePlanner
+        self.planner: Planner = in_steps(bench, info.question, librarian)
+        if bench.planner.abilities.plans_whole and not is_survey:
+            self.planner = FreeformPlanner(bench, info.question, self.planner, librarian)
+        self.agenda = Agenda(bench, open_ended)
+        self.look = CloserLook(bench, ledger, subjects, self.columns)
+        self.pursuit = Pursuit(bench, ledger, self.planner, self.columns.variables, self.look)
+        aiming = Aiming(store, self.planner, self.columns, partial(population_of, bench), ledger)
+        batches = Batches(store, self.planner, librarian, self.columns, ledger)
+        self.sweeper = Sweeper(bench, self.planner, self.columns, ledger, aiming, batches)
         if is_survey and (real := Respondents(store)).present:
             bench.sources.append(real)
 
@@ -83,6 +88,6 @@ class Study:
                 variable = variable_of(store, prop)
                 if prop.id in explored and variable.state == "listed":
                     store.update(variable, state="paid")
-        if as_asked and not own:
+        if not (open_ended or own):
             self.ledger.enqueue(claim=self.question, population_id=home.id)
         return home

@@ -7,6 +7,7 @@ from armchair.agent.columns.designs import plan_of
 from armchair.agent.forecast import Forecast, Preview, for_a_study, for_a_tree, pilot
 from armchair.agent.graph import nodes_of
 from armchair.agent.state import IDLE
+from armchair.agent.sweeps.thirds import unfinished
 from armchair.agent.trees.growing import prepare
 from armchair.agent.trees.proposing import propose_features, screen
 from armchair.agent.trees.shape import ROOT, Shape
@@ -46,17 +47,22 @@ async def preview(
 
 
 async def preview_study(study: Study, folder: Path) -> Preview:
-    """Plans the first hypothesis, which names the entities and pilots its two columns."""
+    """Plans the first hypothesis or rows, which names the entities and pilots their columns."""
     store = study.bench.store
     await study.begin()
     nodes = nodes_of(study)
-    state = await nodes["propose"](IDLE)
-    if not state["hypothesis_id"]:
-        raise InputError("There is nothing left to do, so nothing to preview.")
-    await nodes["design"](state)
-    hypothesis = store.get(Hypothesis, state["hypothesis_id"])
-    design = store.get(Design, hypothesis.id)
-    props = store.each(Property, design.column_ids)
+    while not (rows := unfinished(store)):
+        state = await nodes["propose"](IDLE)
+        if state["hypothesis_id"]:
+            await nodes["design"](state)
+            rows = [store.get(Hypothesis, state["hypothesis_id"])]
+            break
+        if not state.get("sweeping"):
+            raise InputError("There is nothing left to do, so nothing to preview.")
+        await nodes["sweep"](state)
+    hypothesis, designs = rows[0], store.each(Design, [row.id for row in rows])
+    design = designs[0]
+    props = store.each(Property, list({id: None for each in designs for id in each.column_ids}))
     entities = store.all(Entity, population_id=hypothesis.population_id)
     explorers_first = sorted(entities, key=lambda entity: entity.part != "exploration")
     made = await preview(study.bench, props, explorers_first)

@@ -15,7 +15,8 @@ from armchair.agent.named_design import (
     subgroup_column,
     types_plan,
 )
-from armchair.agent.plan_rules import check_plan
+from armchair.agent.plan_rules import check_plan, named_columns
+from armchair.agent.planners.library import read_traits
 from armchair.agent.settings import Options, Settings
 from armchair.agent.subjects.surveys.people import Panel
 from armchair.agent.wiring import Study
@@ -58,6 +59,8 @@ _DIRECTIONS = {None: 0, "positive": 1, "negative": -1}
 def run(
     question: str,
     *,
+    outcome: str | None = None,
+    covariates: Names = None,
     entities: EntitySource | None = None,
     data: Tables = None,
     properties: PropertySource | None = None,
@@ -71,7 +74,7 @@ def run(
     on_finding: OnFinding = None,
     **options: Any,
 ) -> Run:
-    """Propose, test and follow up hypotheses about a question, until a limit is reached."""
+    """Test explanations of a question's outcome, and follow them up, until a limit is reached."""
     question, reporter = _question(question), reporter or Reporter()
     inputs = Inputs.read(
         entities=entities,
@@ -81,18 +84,21 @@ def run(
         fill=fill,
         estimated=estimated,
     )
-    records = inputs.records(Settings.build(options).seed)
-    return _study(
-        Job.starting_from("run", question, records),
-        inputs,
-        None,
-        run,
-        from_run,
-        dry_run,
-        options,
-        reporter,
-        on_finding,
-    )
+    settings, controls = Settings.build(options), as_list(covariates)
+    if settings.library:
+        read_traits(Path(settings.library))
+    named = list(filter(None, [outcome, *controls]))
+    records = inputs.records(settings.seed, named)
+    if not from_run:
+        named_columns([record for record in records if isinstance(record, Property)], named)
+    if outcome and inputs.roster:  # so nothing need be planned until the user's columns are tested
+        records[0] = records[0].but(singular="entity")
+    job = Job.starting_from("run", question, records)
+    aims: dict[str, Any] = {"outcome": outcome} if outcome else {}
+    aims |= {"covariates": controls} if controls else {}
+    aims |= {"has_names": False} if inputs.roster and not inputs.can_be_asked(settings) else {}
+    job.arguments |= aims
+    return _study(job, inputs, None, run, from_run, dry_run, options, reporter, on_finding)
 
 
 def test(
@@ -234,7 +240,11 @@ def _study(
         reporter.note(note)
     folder = RunFolder.named(run, job.question)
     if from_run:
+        own = {
+            name: value for name, value in job.arguments.items() if name not in ("inputs", "plan")
+        }
         job = inheriting_job(job, from_run, folder, inputs, plan, options)
+        job.arguments |= own
     return discover_in(folder, job, options, reporter, on_finding, dry_run)
 
 

@@ -76,7 +76,7 @@ async def compare(bench: Workbench) -> SurveyReport:
             sample = Sample.load(store, design, people)
             given = sample.known(trait.id)
             try:
-                result = sample.associate(sample.frame(), 1, (None, None))
+                result = sample.associate(1, (None, None))
                 effect, interval, wordings = result.effect, result.interval, result.wordings
             except Unmeasurable:  # everyone got the same answer, or none
                 effect, interval, wordings = 0, (0, 0), []

@@ -3,42 +3,58 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from armchair.memory.records import SUPPORTED, Command, Finding, Hypothesis, Opening, RunInfo
 
 from ..evidence.grading import publish
+from ..sweeps.thirds import is_unfinished
 from ..workbench import Workbench
-from .policy import Policy
+from .pace import Pace
 
 _QUEUED_CONSIDERED = 12
 _SIBLINGS = 0.7  # once one follow-up of a finding is taken, the rest promise less
+_MOST_AT_ONCE = 200  # rows that are registered together
+_FOLLOW_UPS_IN_A_ROW = 5  # before a run goes on to further explanations
+
+Sweeping = Literal["sweep"]  # the next third of the rows under way, or else the next rows
+SWEEP: Sweeping = "sweep"
 
 
 class Agenda:
-    def __init__(self, bench: Workbench, policy: Policy, open_ended: bool) -> None:
+    def __init__(self, bench: Workbench, open_ended: bool) -> None:
         self._bench, self._store = bench, bench.store
-        self._policy = policy
-        self.pace = policy.pace
+        self.pace = Pace(bench.store, bench.budget)
         self.open_ended = open_ended
-        self.taken: set[str] = set()  # hypotheses and openings that a worker has
+        self.taken: set[str] = set()  # hypotheses and openings that a worker has, and SWEEP
         self.changed = asyncio.Event()  # wakes a worker that is idle
         self._being_planned = 0
         self._followed = self._supported()
+        self._notes_when_exhausted: int | None = None
 
-    async def next(self) -> Hypothesis | Opening | None:
+    async def next(self) -> Hypothesis | Opening | Sweeping | None:
         """Waits while what another worker is doing may open something."""
-        while (hypothesis := self._waiting()) is None:
-            await self._bench.budget.proceed()
-            if opening := self._choose():
-                return opening
-            if self.taken:
-                self.changed.clear()
-                await self.changed.wait()
-            elif not (self._has_room() and self.pace.retry_resting()):
-                self.changed.set()
-                return None
-        self.taken.add(hypothesis.id)
-        return hypothesis
+        while (task := self._choose()) is None and self.taken:
+            self.changed.clear()
+            await self.changed.wait()
+        if task is None:
+            self.changed.set()
+        elif not isinstance(task, Opening):
+            self.taken.add(task if isinstance(task, str) else task.id)
+        return task
+
+    def exhaust(self) -> None:
+        """No further explanation could be found, and only a new note may change that."""
+        self._notes_when_exhausted = self._store.count(Command, action="note")
+
+    @property
+    def room(self) -> int:
+        """The hypotheses that may still be added."""
+        limit = self._bench.settings.hypothesis_limit
+        own = self._store.count(Hypothesis) - self.pace.inherited + self._being_planned
+        return self.open_ended * (
+            _MOST_AT_ONCE if limit is None else min(limit - own, _MOST_AT_ONCE)
+        )
 
     @contextmanager
     def planning(self, opening: Opening) -> Iterator[None]:
@@ -53,7 +69,6 @@ class Agenda:
 
     def settle(self, opening: Opening, response: str, *, worked: bool) -> None:
         store = self._store
-        self.pace.record(opening.id, worked=worked)
         with store.transaction():
             store.update(opening, state="taken" if worked else "closed")
             if opening.command_id:
@@ -84,12 +99,12 @@ class Agenda:
         self._followed |= supported - self.taken | supported & {id}
         return [self._store.get(Hypothesis, id), *self._store.all(Hypothesis, id=risen)]
 
-    def note_progress(self) -> None:
+    def note_progress(self, in_hand: str) -> None:
         if self.open_ended:
             info, limit = self._store.get(RunInfo, "run"), self._bench.settings.hypothesis_limit
             # Lowering the limit is a way of stopping early, so the largest plan stands.
             planned = max(info.planned, limit or 0)
-            share = self.pace.share_done(limit and planned)
+            share = self.pace.share_done(limit and planned, in_hand)
             self._store.update(info, planned=planned, share_done=share)
 
     def close(self) -> str:
@@ -102,31 +117,33 @@ class Agenda:
             return "The hypothesis was tested."
         if self.pace.stalled:
             return "The model's last dozen hypotheses could not be measured."
-        if self._has_room():
+        if self.room > 0:
             return "The model had no new hypothesis to offer."
         return f"Reached the limit of {limit} hypotheses."
 
-    def _choose(self) -> Opening | None:
-        queued = self._store.top(
-            Opening, "promise", _QUEUED_CONSIDERED + len(self.taken), state="open"
-        )
+    def _choose(self) -> Hypothesis | Opening | Sweeping | None:
+        """A person's own come first, and what is under way is finished before more is begun."""
+        store = self._store
+        unfinished = store.all(Hypothesis, state=["active", "queued"])
+        free = [each for each in unfinished if each.id not in self.taken]
+        queued = store.top(Opening, "promise", _QUEUED_CONSIDERED + len(self.taken), state="open")
         queued = [opening for opening in queued if opening.id not in self.taken]
-        if asked := next((opening for opening in queued if opening.command_id), None):
-            return asked
-        if not self._has_room() or self.pace.stalled:
+        own: list[Hypothesis | Opening] = [each for each in free if not each.sweep_id]
+        if own := own + [opening for opening in queued if opening.command_id]:
+            return own[0]
+        if SWEEP in self.taken:
             return None
-        return self._policy.choose(queued, self.taken)
-
-    def _waiting(self) -> Hypothesis | None:
-        """The oldest that no worker holds, which includes any that a killed run left active."""
-        unfinished = self._store.fields(Hypothesis, "id", state=["active", "queued"])
-        free = (id for (id,) in unfinished if id not in self.taken)
-        return next((self._store.get(Hypothesis, id) for id in free), None)
-
-    def _has_room(self) -> bool:
-        limit = self._bench.settings.hypothesis_limit
-        own = self._store.count(Hypothesis) - self.pace.inherited + self._being_planned
-        return self.open_ended and (limit is None or own < limit)
+        if any(is_unfinished(store, each) for each in free):
+            return SWEEP
+        if free:
+            return free[0]
+        if self.room <= 0 or self.pace.stalled:
+            return None
+        exhausted = self._notes_when_exhausted == store.count(Command, action="note")
+        latest = store.top(Hypothesis, "seq", max(_FOLLOW_UPS_IN_A_ROW - self._being_planned, 0))
+        if queued and (exhausted or any(each.sweep_id for each in latest)):
+            return queued[0]
+        return None if exhausted or self.taken else SWEEP
 
     def _supported(self) -> set[str]:
         return {id for (id,) in self._store.fields(Finding, "id", grade=list(SUPPORTED))}

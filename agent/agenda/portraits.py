@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from armchair.memory.records import Opening, Plan, PlannedColumn, Variable, stable_id
+from armchair.memory.store import Store
 from armchair.tools.stats.entity_types import find_types, having, traits_of
 from armchair.tools.text.figures import listed
 
 from ..evidence.explored import Explored
+from ..ledger import Ledger
+from ..subjects.populations import home_population
 
 _MOST = 0.68  # a smaller majority would seldom be confirmed, and a rare trait is no news
 _NEARLY_ALL = 0.92  # beyond this it is likely to be part of what the class is
@@ -20,8 +23,16 @@ _MOST_COLUMNS = 24
 _PROMISE = {"share": 0.42, "types": 0.55}
 
 
-def portraits(explored: Explored) -> list[Opening]:
-    return [] if explored.simulated else [*_types(explored), *_shares(explored)]
+def open_portraits(store: Store, ledger: Ledger) -> None:
+    """They describe the class and explain nothing, so only a question with no outcome gets them."""
+    home = home_population(store)
+    if home is None or home.simulated or store.count(Variable, asked_about=True):
+        return
+    explored = ledger.explored(home.id)
+    for opening in (*_types(explored), *_shares(explored)):
+        columns = frozenset(explored.column_of[id] for id in opening.variable_ids)
+        if not ledger.tests_like(home.id, columns):
+            store.add(opening)
 
 
 def _shares(explored: Explored) -> Iterator[Opening]:

@@ -6,8 +6,8 @@ from armchair.memory.records import Design, Property, Test
 from armchair.tools.documents.length import length_column
 from armchair.tools.stats.silence import is_one_sided
 
-from ..evidence.samples import members
 from ..workbench import Workbench
+from .pilot import pilot_entities
 
 _JUDGED = 20  # exploration documents
 
@@ -20,8 +20,7 @@ async def as_read(bench: Workbench, prop: Property) -> Property:
     if not bench.settings.read or prop.kind != "binary" or prop.mention or not prop.question:
         return prop
     bench.store.add(prop)
-    entities = members(bench.store, prop.population_id, "exploration", [prop])
-    entities = entities[:_JUDGED]
+    entities = pilot_entities(bench.store, prop.population_id, prop)[:_JUDGED]
     cells = (await bench.estimator.fill(prop, entities)).values()
     said = [cell.value for cell in cells if cell.value is not None]
     silent = sum(cell.state == "not_stated" for cell in cells)
@@ -43,7 +42,7 @@ async def allowing_for_documents(bench: Workbench, design: Design) -> Design:
     reads = bench.settings.read and any(prop.question for prop in props)
     if not reads or length.id in design.added_ids or store.count(Test, hypothesis_id=design.id):
         return design
-    entities = members(store, length.population_id, "exploration", props)
+    entities = pilot_entities(store, length.population_id, props[0])[:_JUDGED]
     await bench.estimator.prepare(props, entities)
     design = design.on_columns({prop.id: (await as_read(bench, prop)).id for prop in props})
     if design.kind != "share":
@@ -52,5 +51,4 @@ async def allowing_for_documents(bench: Workbench, design: Design) -> Design:
             covariate_ids=list(dict.fromkeys([*design.covariate_ids, length.id])),
             added_ids=[*design.added_ids, length.id],
         )
-    store.put(design)
     return design

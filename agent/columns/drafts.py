@@ -37,7 +37,6 @@ class Measure:
 class Drafter:
     bench: Workbench
     subjects: Subjects
-    recognises_rewordings: bool
 
     async def draft(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
@@ -71,7 +70,7 @@ class Drafter:
         piloted = store.all(Property, id=[id for (id,) in ids if id])
         if same := next((p for p in piloted if p.question == prop.question), None):
             return same
-        if planned.is_spelled_out or not self.recognises_rewordings:
+        if planned.is_spelled_out:
             return None
         alike = [p for p in piloted if (p.kind == "binary") == (prop.kind == "binary")]
         found = await self.bench.synonyms.find(prop.label, [p.label for p in alike])

@@ -1,7 +1,10 @@
 """From a plan to a design: find, or write and pilot, a column for each thing that it names."""
 
 import asyncio
+import json
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from armchair.memory.records import (
@@ -16,29 +19,33 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.tools.models.steps import Objection
+from armchair.tools.tasks import map_limited
+from armchair.tools.templates import render
 
 from ..evidence.samples import has_group
 from ..evidence.sentences import predicate
-from ..ledger import Ledger
+from ..plan import Idea
 from ..plan_rules import find_column
+from ..prompts import PROMPTS
 from ..subjects.base import Subjects
+from ..subjects.definitions import define_column
 from ..workbench import Workbench
 from .designs import design_of
 from .documents import allowing_for_documents, as_read
 from .drafts import Drafter, Measure
-from .pilot import pilot
+from .pilot import PILOT_SIZE, pilot, pilot_entities, require_an_outcome
 from .variables import Variables, variable_of
 
 _DRAFTS = 3
 
 
 class Columns:
-    def __init__(self, bench: Workbench, subjects: Subjects, recognises_rewordings: bool) -> None:
+    def __init__(self, bench: Workbench, subjects: Subjects) -> None:
         self._bench = bench
-        self._drafter = Drafter(bench, subjects, recognises_rewordings)
+        self._drafter = Drafter(bench, subjects)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.subjects = subjects
-        self.variables = Variables(bench, recognises_rewordings)
+        self.variables = Variables(bench)
 
     async def design(self, hypothesis: Hypothesis, plan: Plan, population: Population) -> Design:
         """A rare group is drawn only for one side of what a person asked."""
@@ -54,9 +61,46 @@ class Columns:
         design = await design_of(self._bench, self.subjects, hypothesis.id, plan, measures)
         return design if asked else design.but(added_ids=design.covariate_ids)
 
-    async def allow_for_documents(self, design: Design, ledger: Ledger) -> None:
-        if (allowing := await allowing_for_documents(self._bench, design)).pair != design.pair:
-            ledger.adopt(allowing)
+    async def for_documents(self, design: Design) -> Design:
+        return await allowing_for_documents(self._bench, design)
+
+    async def as_tested(self, prop: Property) -> Property:
+        return await as_read(self._bench, prop)
+
+    async def as_an_outcome(self, prop: Property) -> Property:
+        """Raises Unmeasurable if there is nothing in it to explain."""
+        prop = await self.as_tested(prop)
+        await require_an_outcome(self._bench, prop)
+        return prop
+
+    async def try_out(self, population: Population, ideas: Sequence[Idea]) -> list[Property | None]:
+        """Side by side, so that they share batches and documents. None for one that is unusable."""
+        bench = self._bench
+        written = [define_column(i.column, population) for i in ideas if i.column.is_spelled_out]
+        bench.store.add(*written)
+        for prop in written[:1]:
+            entities = pilot_entities(bench.store, population.id, prop)[:PILOT_SIZE]
+            await bench.estimator.prepare(written, entities)
+
+        async def measure(idea: Idea) -> Property | None:
+            with suppress(Unmeasurable):
+                return (await self.measure(population, idea.column)).prop
+            return None
+
+        return await map_limited(measure, ideas, bench.steps_at_once)
+
+    async def usual(self, population: Population) -> list[Variable]:
+        """Era or size, and region, where the class has a name and they can be measured."""
+        if not self.subjects.named or population.singular == "entity":
+            return []
+        found = []
+        for fields in json.loads(render(PROMPTS / "rivals.jinja", population=population)):
+            with suppress(Unmeasurable):
+                planned = PlannedColumn(**fields)
+                variable = await self.variables.remember(population, planned, to_test=False)
+                await self.measure(population, planned.but(variable_id=variable.id))
+                found.append(self._bench.store.get(Variable, variable.id))
+        return found
 
     async def measure(
         self,
@@ -94,9 +138,7 @@ class Columns:
                             raise Objection("It does not measure what the phrase says.")
                         await self.subjects.draw(population)
                         measure = replace(measure, prop=await as_read(self._bench, measure.prop))
-                        await pilot(
-                            self._bench, self.subjects, population, measure.prop, group, asked
-                        )
+                        await pilot(self._bench, self.subjects, population, measure.prop, group)
                     except Objection as problem:
                         rejected.append((measure.prop, str(problem)))
                     else:

@@ -2,34 +2,32 @@
 
 from collections import Counter
 
-from armchair.memory.records import Cell, Population, Property, Unmeasurable
+from armchair.memory.records import Cell, Entity, Population, Property, Unmeasurable
+from armchair.memory.store import Store
 from armchair.tools.cells.direction import is_reversed, reversal_note
 from armchair.tools.models.steps import Objection
-from armchair.tools.stats.association import FEWEST_IN_GROUP
 
 from ..evidence.samples import members
 from ..subjects.base import Subjects
 from ..workbench import Workbench
 
-_PILOT_SIZE = 12
-_RAREST = 0.15  # which leaves enough to compare where the other column has gaps
+PILOT_SIZE = 12
+
+
+def pilot_entities(store: Store, population_id: str, prop: Property) -> list[Entity]:
+    """The exploration entities, in the order in which a sweep fills them."""
+    entities = members(store, population_id, "exploration", [prop])
+    return sorted(entities, key=lambda entity: entity.id)
 
 
 async def pilot(
-    bench: Workbench,
-    subjects: Subjects,
-    population: Population,
-    prop: Property,
-    group: str | None,
-    asked: bool,
+    bench: Workbench, subjects: Subjects, population: Population, prop: Property, group: str | None
 ) -> None:
     """Raises Objection. With the phrase of a `group`, one that is rare has more drawn for it."""
     bench.store.add(prop)
     bench.reporter.note(f"  {prop.label}: {prop.question or 'from your table'}")
-    entities = members(bench.store, population.id, "exploration", [prop])
-    step = max(len(entities) // _PILOT_SIZE, 1)  # spread over the slices
-    cells = await bench.estimator.fill(prop, entities[::step][:_PILOT_SIZE])
-    answers = _answers(prop, cells)
+    entities = pilot_entities(bench.store, population.id, prop)
+    cells = await bench.estimator.fill(prop, entities[:PILOT_SIZE])
     backwards = await is_reversed(bench.estimator, prop, entities)
     if prop.supplied:
         if backwards:
@@ -37,25 +35,45 @@ async def pilot(
         return
     if backwards:
         raise Objection("Its scale is read backwards. Let a high rating mean more of its name.")
-    if len(answers) * 2 < len(cells):
+    _require_answers(prop, cells)
+    if prop.kind == "binary" and group:
+        await subjects.enrich(population, prop, group)
+    if not (prop.is_survey_question or await _varies(bench, prop)):
+        raise Objection("The answer is the same for all of them.")
+
+
+async def require_an_outcome(bench: Workbench, prop: Property) -> None:
+    """The user's own column has had no pilot."""
+    entities = pilot_entities(bench.store, prop.population_id, prop)
+    try:
+        if prop.question:
+            _require_answers(prop, await bench.estimator.fill(prop, entities[:PILOT_SIZE]))
+    except Objection as problem:
+        raise Unmeasurable(
+            f'The model cannot give the outcome, "{prop.label}". {problem}'
+        ) from None
+    everyone = bench.store.all(Entity, population_id=prop.population_id)
+    given = [] if prop.question else _answers(prop, bench.store.cells(prop, everyone))
+    if not (_differing(given) or await _varies(bench, prop)):
+        raise Unmeasurable(
+            f'The outcome, "{prop.label}", is the same for all, so there is nothing to explain.'
+        )
+
+
+def _require_answers(prop: Property, cells: dict[str, Cell]) -> None:
+    if len(_answers(prop, cells)) * 2 < len(cells):
         if withheld := [cell for cell in cells.values() if cell.state == "withheld"]:
             raise Unmeasurable(withheld[0].note)  # an Objection would have it reworded
         raise Objection("The answer is unknown for most of them.")
-    if prop.kind == "binary" and group:
-        await subjects.enrich(population, prop, group)
-    is_proposed_trait = prop.kind == "binary" and not asked
-    if is_proposed_trait and not _differing(answers) and len(answers) >= _PILOT_SIZE:
-        raise Objection("The answer is the same for all of them.")  # and there are more to try
-    enough = FEWEST_IN_GROUP if is_proposed_trait else FEWEST_IN_GROUP // 2
-    if _differing(answers) < enough and not prop.is_survey_question:
-        # A few alike may be chance, so only the whole exploration part can show it.
-        entities = members(bench.store, population.id, "exploration", [prop])
-        cells = await bench.estimator.fill(prop, entities)
-        differing = _differing(_answers(prop, cells))
-        if not differing:
-            raise Objection("The answer is the same for all of them.")
-        if is_proposed_trait and differing < max(FEWEST_IN_GROUP, _RAREST * len(cells)):
-            raise Objection("The answer is the same for all but a few of them.")
+
+
+async def _varies(bench: Workbench, prop: Property) -> bool:
+    """A few alike may be chance: a trait that one in ten has is often missing from twelve."""
+    entities = pilot_entities(bench.store, prop.population_id, prop)
+    for some in (entities[:PILOT_SIZE], entities):
+        if _differing(_answers(prop, await bench.estimator.fill(prop, some))):
+            return True
+    return False
 
 
 def _answers(prop: Property, cells: dict[str, Cell]) -> list[float | str]:

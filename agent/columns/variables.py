@@ -2,10 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
 
 from armchair.memory.records import (
-    Hypothesis,
     PlannedColumn,
     Population,
     Property,
@@ -14,7 +12,6 @@ from armchair.memory.records import (
 )
 from armchair.memory.store import Store
 from armchair.tools.documents.length import is_length
-from armchair.tools.tasks import map_limited
 from armchair.tools.text.words import stems, words
 
 from ..evidence.sentences import COMPARATIVE
@@ -41,9 +38,8 @@ def variable_of(store: Store, prop: Property) -> Variable:
 
 
 class Variables:
-    def __init__(self, bench: Workbench, recognises_rewordings: bool) -> None:
+    def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self._recognises_rewordings = recognises_rewordings
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def remember(
@@ -71,15 +67,6 @@ class Variables:
             store.add(variable)
             return store.get(Variable, variable.id)
 
-    async def remember_all(
-        self, population: Population, columns: Sequence[PlannedColumn]
-    ) -> list[Variable]:
-        """Returns those that have no column yet."""
-        # They are stored one at a time. Asked together first, the answers are in the journal.
-        await map_limited(lambda each: self._same_as(population, each), columns, len(columns))
-        found = [await self.remember(population, column) for column in columns]
-        return list({each.id: each for each in found if each.state == "listed"}.values())
-
     def bind(self, variable: Variable | None, planned: PlannedColumn, measure: Measure) -> None:
         """Gives a piloted column to its variable, or to a new one if it has none."""
         store, prop = self._bench.store, measure.prop
@@ -105,18 +92,7 @@ class Variables:
     def in_hand(self, population: Population) -> list[Property]:
         return columns_in_hand(self._bench.store, population.id)
 
-    def unpaid(self, population: Population, most: int) -> list[Variable]:
-        """The latest that were listed, and that no worker is measuring."""
-        store = self._bench.store
-        under_way = store.fields(Hypothesis, "variable_ids", state=["queued", "active"])
-        busy = {id for (ids,) in under_way for id in ids}
-        where = {"population_id": population.id, "state": "listed"}
-        listed = store.top(Variable, "seq", most + len(busy), **where)
-        return [v for v in listed if v.id not in busy][:most][::-1]
-
     async def _same_as(self, population: Population, column: PlannedColumn) -> Variable | None:
-        if not self._recognises_rewordings:
-            return None
         known = self._bench.store.all(Variable, population_id=population.id)
         same = await self._bench.synonyms.find(column.name, [each.name for each in known])
         return None if same is None else self._bench.store.get(Variable, known[same].id)

@@ -18,6 +18,7 @@ from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.stats.missing import gaps_by_side
 from armchair.tools.text.figures import statistic
 
+from .impression import with_impression
 from .kinds import retest
 from .samples import Sample, entities_to_test
 from .sizes import WEAKER
@@ -50,6 +51,13 @@ class Challenger:
         if kind == "mechanism" and challenge.passed is False:  # which explains it, but not away
             return challenge.but(passed=None, text=f"{challenge.text} It may run through that.")
         return challenge
+
+    def impression(self, property_ids: list[str]) -> Challenge:
+        """As these other columns show it."""
+        plain = Sample.load(self._store, self.design, self.entities)
+        sample = with_impression(self._store, plain, property_ids, self.entities)
+        how = "after allowing for the model's general impression"
+        return self._retest("impression", sample, [], how).but(property_ids=property_ids)
 
     def remeasure(self, outcome_id: str) -> Challenge:
         sample = Sample.load(self._store, self.design.but(outcome_id=outcome_id), self.entities)
@@ -131,6 +139,8 @@ class Challenger:
         """The same look at the cells as they now stand."""
         if earlier.kind in ("placebo", "control", "mechanism"):
             return self.allow_for(earlier.kind, earlier.property_ids[0])
+        if earlier.kind == "impression":
+            return self.impression(earlier.property_ids)
         if earlier.kind == "sharper":
             return self.remeasure(earlier.property_ids[1])
         if earlier.subgroup:

@@ -160,7 +160,7 @@ class Checking:
             before=result.effect,
             effect=corrected.effect,
             interval=corrected.interval,
-            p=min(corrected.p * len(plan.looks), 1.0),
+            p=min(corrected.p * len(plan.looks) * result.tries, 1.0),
             # Simulated people's effect is already shrunk, so the truth must differ from that.
             overstated=corrected.overstated
             and not (

@@ -1,7 +1,5 @@
 """A population's paid columns, for its exploration entities alone, as one matrix."""
 
-from collections.abc import Container
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,6 @@ from .samples import members
 from .trends import is_year
 
 TWINS = 0.9  # columns this correlated count as one, in the budget and in the ranking
-_ALIKE = 0.6
 _MOST_GROUPS = 16
 
 
@@ -69,18 +66,6 @@ class Explored:
             return 1.0
         known = first in self.index and second in self.index
         return abs(float(self.r[self.index[first], self.index[second]])) if known else 0.0
-
-    def likeness(self, first: str, second: str, pairs: Container[frozenset[str]]) -> float:
-        """To the nearest of the pairs: how closely the less alike of its two sides matches."""
-        near = [self._near(each, _ALIKE) for each in (first, second)]
-        return max(
-            (
-                min(self.closeness(first, a), self.closeness(second, b))
-                for a, b in product(*near)
-                if a != b and frozenset((a, b)) in pairs
-            ),
-            default=0.0,
-        )
 
     def twins(self, property_id: str) -> list[str]:
         return self._near(property_id, TWINS)

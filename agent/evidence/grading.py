@@ -1,7 +1,7 @@
 """Grades are derived from the tests. They are stored only so that a long run lists quickly."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from armchair.memory.records import (
@@ -36,6 +36,7 @@ from .trends import kind_of
 
 PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
 NEAR_MISS = 0.25  # a confirmation p below which true values may show what noise hid
+_NOT_FIRM = "Among so many tests, that could be chance."
 _BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
 
 
@@ -59,6 +60,11 @@ class Dossier:
         # A correction cannot overturn a check that failed before it.
         latest |= {
             k: c for k, c in first.items() if c.kind in ARTEFACT_CHECKS and c.passed is False
+        }
+        latest |= {
+            k: max(c, latest[k], key=lambda each: each.result.p if each.result else 1)
+            for k, c in first.items()
+            if c.kind == "impression"
         }
         groundings = store.all(Grounding, hypothesis_id=id)
         return cls(
@@ -90,10 +96,20 @@ class Dossier:
         tests = [test.result for test in self.tests if test.part == "confirmation"]
         return self._counted(tests[:1] + tests[-1:]), self._counted(self.corrections)
 
+    @property
+    def firm_p(self) -> float | None:
+        """The model's impression can only take a finding away."""
+        if (p := self.p_values[0]) is None:
+            return None
+        allowing = [c.result for c in self.challenges if c.kind == "impression" and c.result]
+        tries = self.deciding[0].result.tries if allowing else 1
+        return max([p, *(self._counted([r.but(p=r.p * tries)]) for r in allowing)])
+
     def _counted(self, results: Sequence[Association | Grounding]) -> float:
         """A one-sided p can be under 5% while the 95% interval still holds no effect."""
         assert self.design is not None and self.registration is not None
-        baseline, direction = self.design.baseline, self.registration.direction
+        baseline = self.design.baseline
+        direction = self.deciding[0].result.direction if self.tests else 1
         margins = [(end - baseline) * direction for each in results for end in each.interval]
         p = min(max((each.p for each in results), default=1) / self.registration.error_share, 1.0)
         return 1.0 if p <= FALSE_DISCOVERY_RATE and min(margins) <= 0 else p
@@ -122,15 +138,20 @@ class Dossier:
 def publish(store: Store, *ids: str) -> list[Finding]:
     """Derive these findings again, with any other that the budget now treats differently."""
     dossiers = {id: Dossier.load(store, id) for id in ids}
-    stored = store.fields(Finding, "id", "p", "checked_p", "in_estimates", "in_sources")
-    p_values = {id: (p, checked_p) for id, p, checked_p, *_ in stored}
-    adjusted = adjusted_p_values(store, p_values | {id: d.p_values for id, d in dossiers.items()})
+    stored = store.fields(
+        Finding, "id", "p", "checked_p", "firm_p", "in_estimates", "in_sources", "is_firm"
+    )
+    p_values = {row[0]: row[1:4] for row in stored}
+    p_values |= {id: (*each.p_values, each.firm_p) for id, each in dossiers.items()}
+    # A row of a sweep counts from its registration, though it has no finding until its test.
+    untested = {id for (id,) in store.fields(Registration, "id")} - p_values.keys()
+    adjusted = adjusted_p_values(store, dict.fromkeys(untested, (1.0, 1.0, 1.0)) | p_values)
     within = {id: tuple(q <= FALSE_DISCOVERY_RATE for q in qs) for id, qs in adjusted.items()}
-    for id, _, _, *before in stored:
+    for id, _, _, _, *before in stored:
         if id not in dossiers and id in within and within[id] != tuple(before):
             dossiers[id] = Dossier.load(store, id)
     findings = [
-        _describe(store, dossier, *within.get(id, (False, False)))
+        _describe(store, dossier, *within.get(id, (False, False, False)))
         for id, dossier in dossiers.items()
         if dossier.tests or dossier.hypothesis.failure
     ]
@@ -146,15 +167,19 @@ def publish_all(store: Store) -> None:
 
 
 def adjusted_p_values(
-    store: Store, p_values: dict[str, tuple[float | None, float | None]]
-) -> dict[str, tuple[float, float]]:
+    store: Store, p_values: Mapping[str, Sequence[float | None]]
+) -> dict[str, tuple[float, ...]]:
+    """Each place in a finding's p-values has a budget of its own."""
     share_done = min((share for (share,) in store.fields(RunInfo, "share_done")), default=1.0)
-    ids = [id for id, (p, _) in p_values.items() if p is not None]
-    both = [benjamini_hochberg([p_values[id][i] or 0 for id in ids], share_done) for i in (0, 1)]
-    return dict(zip(ids, zip(*both, strict=True), strict=True))
+    counted = {id: each for id, each in p_values.items() if each[0] is not None}
+    budgets = zip(*counted.values(), strict=True)
+    adjusted = [benjamini_hochberg([p or 0 for p in each], share_done) for each in budgets]
+    return dict(zip(counted, zip(*adjusted, strict=True), strict=True))
 
 
-def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bool) -> Finding:
+def _describe(
+    store: Store, dossier: Dossier, in_estimates: bool, in_sources: bool, is_firm: bool
+) -> Finding:
     hypothesis, design = dossier.hypothesis, dossier.design
     population = store.get(Population, hypothesis.population_id)
     props = store.each(Property, design.column_ids) if design else []
@@ -171,6 +196,9 @@ def _describe(store: Store, dossier: Dossier, in_estimates: bool, in_sources: bo
         checked_p=checked_p,
         in_estimates=in_estimates,
         in_sources=in_sources,
+        firm_p=dossier.firm_p,
+        is_firm=is_firm,
+        sweep_id=hypothesis.sweep_id,
         verdict=f"{verdicts[-1][0]}ed" if verdicts else "",
         origin=hypothesis.origin,
         parent=hypothesis.parent,
@@ -233,6 +261,12 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
     if failed:
         return "artefact", failed[0].text
     doubts = [c.text for c in dossier.challenges if c.kind == "knowledge" and c.passed is False]
+    if not finding.is_firm:
+        doubts = [
+            *(c.text for c in dossier.challenges if c.kind == "impression"),
+            _NOT_FIRM,
+            *doubts,
+        ]
     if doubts and not finding.in_sources:
         return "lead", " ".join(doubts)
     if finding.in_sources:
@@ -266,7 +300,7 @@ def _tested(store: Store, finding: Finding, dossier: Dossier, design: Design) ->
         ruled_out=grade == "not_found"
         and not dossier.extended_as
         and bool(grounding or not finding.simulated)  # a model's silence rules out nothing
-        and 1 - result.p >= PROMISING / 2  # or it is reversed
+        and 1 - result.p / result.tries >= PROMISING / 2  # or it is reversed
         and rules_out(low, high),
         undecided=grade == "not_found"
         and last.part == "confirmation"

@@ -28,6 +28,7 @@ def explore_sample(sample: Sample) -> Association:
 def retest(sample: Sample, fixed: Association | Registration) -> Association:
     """With the direction, levels and types that are already chosen."""
     design = sample.design
+    assert fixed.direction != 0
     if design.kind == "share":
         return share(sample.frame().y, design.threshold, fixed.direction, fixed.levels[1])
     if design.kind == "types":

@@ -1,11 +1,12 @@
 """Explore, register, confirm."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from armchair.memory.records import (
     Association,
     Design,
+    Entity,
     Part,
     Property,
     Registration,
@@ -13,7 +14,7 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.stats.association import FEWEST_ROWS
+from armchair.tools.stats.association import FEWEST_ROWS, among
 from armchair.tools.stats.discovery import power, rows_needed
 
 from .kinds import explore_sample, retest
@@ -23,20 +24,35 @@ from .stages import fresh_wanted
 SMALLEST_CONFIRMATION = 60  # fewer would give a wide interval, and a person too few to check
 
 
-def run_test(store: Store, design: Design, part: Part, revision: str = "") -> Test:
-    entities = entities_to_test(store, design, part)
-    sample = Sample.load(store, design, entities)
+def run_test(
+    store: Store,
+    design: Design,
+    part: Part,
+    revision: str = "",
+    entities: Sequence[Entity] | None = None,
+) -> Test:
+    """A revision may not turn to another reading, or to more entities."""
+    earlier = store.all(Test, hypothesis_id=design.id, part=part)
+    if stopped := bool(earlier and earlier[0].stopped):
+        tested = Sample.as_tested(store, design, earlier[0].cell_ids)
+        entities = store.all(Entity, id=tested.entity_ids)
+    sample = Sample.load(store, design, entities or entities_to_test(store, design, part))
     sample.require_answers()
-    # Also for a revised exploration, which may not turn to another reading.
     registered = store.find(Registration, design.id)
-    earlier = store.count(Test, hypothesis_id=design.id, part=part)
+    if registered and registered.direction:
+        result = retest(sample, registered)
+    elif registered and earlier:
+        result = among(retest(sample, earlier[0].result), earlier[0].result.tries)
+    else:
+        result = explore_sample(sample)
     return Test(
-        id=stable_id(design.id, part, earlier),
+        id=stable_id(design.id, part, len(earlier)),
         hypothesis_id=design.id,
         part=part,
         cell_ids=sample.cell_ids,
         entities=len(sample.entity_ids),
-        result=retest(sample, registered) if registered else explore_sample(sample),
+        result=result,
+        stopped=stopped,
         revision=revision,
     )
 
@@ -74,6 +90,25 @@ def registration_for(
         types=result.types,
         entity_ids=fresh,
         power=power(seen, result.n, round(len(fresh) * usable)),
+    )
+
+
+def registration_of_a_row(store: Store, design: Design) -> Registration:
+    """It was fixed before its cells were seen, so it needs no part to be held out."""
+    props, group = store.each(Property, design.column_ids), group_of(store, design)
+    parts: list[Part] = ["exploration", "confirmation"]
+    return Registration(
+        id=design.id,
+        method="correlation",
+        direction=design.direction * all(prop.kind != "category" for prop in props[:2]),
+        levels=(None, None),
+        entity_ids=[
+            id
+            for part in parts
+            for id in sorted(
+                affordable(member_ids(store, props[0].population_id, part, group), part, props)
+            )
+        ],
     )
 
 

@@ -18,7 +18,7 @@ async def analyse(state: State, bench: Workbench, ledger: Ledger, on_finding: On
     if part == "exploration" and not store.count(Registration, id=id):
         await register(bench, ledger, design, test)
     store.add(test)
-    if part == "confirmation" and test.result.p < NEAR_MISS:
+    if part == "confirmation" and test.result.p < NEAR_MISS and not test.stopped:
         await check_for_artefacts(bench, id)
     if part == "confirmation" or not store.count(Registration, id=id):
         return {**state, "part": None}

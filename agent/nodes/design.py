@@ -1,6 +1,14 @@
 """Give a hypothesis its plan if it has none, and its columns."""
 
-from armchair.memory.records import DIRECTIONS, Design, Hypothesis, Plan, PlannedColumn, Population
+from armchair.memory.records import (
+    DIRECTIONS,
+    Design,
+    Hypothesis,
+    Plan,
+    PlannedColumn,
+    Population,
+    Test,
+)
 
 from ..columns.measures import Columns
 from ..ledger import Ledger
@@ -16,6 +24,10 @@ async def design(
     store = bench.store
     hypothesis = store.get(Hypothesis, state["hypothesis_id"])
     population = store.get(Population, hypothesis.population_id)
+    if store.count(Test, hypothesis_id=hypothesis.id, part="confirmation"):
+        return {**state, "part": "confirmation"}
+    if hypothesis.sweep_id and hypothesis.failure:
+        return {**state, "part": None}
     if not store.count(Design, id=hypothesis.id):
         plan = _stored_plan(hypothesis) or await planner.read_claim(population, hypothesis.claim)
         if plan.population and not population.supplied:
@@ -23,7 +35,10 @@ async def design(
         hypothesis = store.update(hypothesis, plan=plan, population_id=population.id)
         ledger.adopt_new(await columns.design(hypothesis, plan, population))
     await columns.subjects.draw(population)
-    await columns.allow_for_documents(store.get(Design, hypothesis.id), ledger)
+    planned = store.get(Design, hypothesis.id)
+    store.put(as_tested := await columns.for_documents(planned))
+    if as_tested.pair != planned.pair:
+        ledger.adopt(as_tested)
     return {**state, "part": "exploration"}
 
 

@@ -1,4 +1,4 @@
-"""Take the next queued hypothesis, or pursue steps until one yields a hypothesis."""
+"""Take the next hypothesis or step of a sweep, pursuing follow-ups until there is one."""
 
 from armchair.memory.records import Opening, Unmeasurable
 
@@ -11,19 +11,23 @@ from ..workbench import Workbench
 
 async def propose(state: State, bench: Workbench, agenda: Agenda, pursuit: Pursuit) -> State:
     while task := await agenda.next():
+        if isinstance(task, str):
+            return {**IDLE, "sweeping": True}
         if isinstance(task, Opening):
             await _take(task, agenda, pursuit)
             continue
         bench.store.update(task, state="active")
         follows = f" (follows {task.parent}: {task.relation})" if task.parent else ""
-        bench.reporter.note(f"Testing {task.id}: {task.claim}{follows}")
-        return {"hypothesis_id": task.id, "part": None}
+        if not task.sweep_id:
+            bench.reporter.note(f"Testing {task.id}: {task.claim}{follows}")
+        return {**IDLE, "hypothesis_id": task.id}
     return IDLE
 
 
 async def _take(opening: Opening, agenda: Agenda, pursuit: Pursuit) -> None:
     with agenda.planning(opening):
         try:
+            await pursuit.bench.budget.proceed()
             with as_unmeasurable():
                 response, worked = await pursuit.pursue(opening), True
         except Unmeasurable as reason:

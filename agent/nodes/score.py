@@ -1,6 +1,7 @@
 """Try the obvious rivals of a result that holds, and store the parts of its rank."""
 
 from armchair.memory.records import Finding, Hypothesis, Test
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 
 from ..agenda.agenda import Agenda
 from ..evidence.grading import publish
@@ -15,10 +16,16 @@ async def score(
 ) -> State:
     store, hypothesis = bench.store, bench.store.get(Hypothesis, state["hypothesis_id"])
     for last in store.top(Test, "seq", 1, hypothesis_id=hypothesis.id):
-        if agenda.open_ended and hypothesis.prior is None:
+        # Of a sweep's many rows, only one that may hold can surprise. The user's need no model.
+        may_surprise = last.result.p < FALSE_DISCOVERY_RATE and hypothesis.origin != "given"
+        if (
+            agenda.open_ended
+            and hypothesis.prior is None
+            and (may_surprise or not hypothesis.sweep_id)
+        ):
             store.update(hypothesis, prior=await prior_belief(bench, hypothesis, last.result))
         store.add(interest(bench, look.ledger, hypothesis.id, last.result.effect))
-    agenda.note_progress()
+    agenda.note_progress(hypothesis.id)
     await look.at_finding(*publish(store, hypothesis.id))
     on_finding(store.get(Finding, hypothesis.id))
     return state

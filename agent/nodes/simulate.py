@@ -1,10 +1,9 @@
 """Estimate the cells that the next test needs."""
 
-from armchair.memory.records import Design, Property
+from armchair.memory.records import Design, Property, Test
 from armchair.tools.documents.length import is_length
 from armchair.tools.tasks import map_limited
 
-from ..agenda.pace import Pace
 from ..columns.variables import variable_of
 from ..evidence.samples import entities_to_test
 from ..ledger import Ledger
@@ -12,9 +11,11 @@ from ..state import State
 from ..workbench import Workbench
 
 
-async def simulate(state: State, bench: Workbench, ledger: Ledger, pace: Pace) -> State:
+async def simulate(state: State, bench: Workbench, ledger: Ledger) -> State:
     store, part = bench.store, state["part"] or "exploration"
     design = store.get(Design, state["hypothesis_id"])
+    if store.count(Test, hypothesis_id=design.id, part="confirmation"):
+        return state
     entities, props = entities_to_test(store, design, part), store.each(Property, design.column_ids)
     await bench.estimator.prepare(props, entities)
     await map_limited(lambda prop: bench.estimator.fill(prop, entities), props, bench.steps_at_once)
@@ -22,5 +23,4 @@ async def simulate(state: State, bench: Workbench, ledger: Ledger, pace: Pace) -
         explored = ledger.explored(prop.population_id)
         if prop.id not in explored.index and not is_length(prop):
             explored.add(store.update(variable_of(store, prop), state="paid"))
-            pace.last_purchase = pace.done + 1
     return state

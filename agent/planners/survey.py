@@ -1,21 +1,35 @@
-"""In a survey, each plan links a trait that the people have to a topic to ask them about."""
+"""In a survey the people's traits explain, so the planner lists topics to ask them about."""
 
-from typing import Any
+from contextlib import suppress
 
-from armchair.memory.records import Plan, PlannedColumn, Variable
+from armchair.memory.records import Plan, PlannedColumn, Property, Unmeasurable
 
-from ..plan import Parent, Step
+from ..plan import Brief, Idea, Step
 from ..subjects.surveys.questions import list_topics
-from .stepwise import Sides, StepwisePlanner
+from .briefing import briefing
+from .stepwise import StepwisePlanner
 
 
 class SurveyPlanner(StepwisePlanner):
-    async def _list(self, told: dict[str, Any], seed: int) -> list[PlannedColumn]:
-        return [PlannedColumn(name=topic) for topic in await list_topics(self._bench, told, seed)]
+    async def explain(self, brief: Brief) -> list[Idea]:
+        known = [*(prop.label for prop in brief.known if prop.question), *brief.unusable]
+        told = briefing(self._bench.store) | {
+            "population": brief.population,
+            "question": self._question,
+            "known": known,
+            "copies": not self._bench.planner.abilities.varies_ideas,
+        }
+        ideas = []
+        with suppress(Unmeasurable):
+            for topic in await list_topics(self._bench, told, brief.seed):
+                if await self._bench.synonyms.find(topic, known) is None:
+                    known.append(topic)
+                    ideas.append(Idea(PlannedColumn(name=topic[:120])))
+        return ideas
 
-    def _new_sides(self, step: Step, unpaid: list[Variable], paid: list[Variable]) -> Sides:
-        traits = [each for each in paid if self._subjects.can_explain(each.property_id)]
-        return self._to_offer(traits, step.seed), [step.parent.outcome] if step.parent else unpaid
-
-    async def _follow(self, step: Step, parent: Parent, listed: list[Variable], focus: str) -> Plan:
-        return await self._choose(step, ([parent.cause], listed), focus)
+    async def follow_up(self, step: Step) -> Plan:
+        """The same trait, with a new topic."""
+        asked = self._bench.store.all(Property, population_id=step.population.id)
+        for idea in await self.explain(Brief(step.population, None, asked, [], 1, step.seed)):
+            return Plan(exposure=PlannedColumn.of(step.parent.cause), outcome=idea.column)
+        raise Unmeasurable("The model named no new topic.")

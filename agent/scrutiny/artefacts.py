@@ -4,15 +4,18 @@ from itertools import combinations
 
 from armchair.memory.records import PLACEBO, Challenge, Design, Hypothesis, Population, Property
 from armchair.memory.store import Store
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.templates import render
 
 from ..evidence.challenges import Challenger
+from ..evidence.grading import Dossier
 from ..evidence.testing import latest_test
 from ..prompts import PROMPTS
 from ..workbench import Workbench
 from .knowledge import check_knowledge
 
 _SURE = 0.4
+_CLOSE = 0.4  # a cosine
 _VERDICTS = {
     True: "Neither side is part of the other's definition.",
     False: "One side is part of the other's definition.",
@@ -29,24 +32,34 @@ async def check_for_artefacts(bench: Workbench, hypothesis_id: str) -> None:
     recalled = [] if bench.settings.read else [prop for prop in sides if prop.question]
     # A test that was spelled out must work with a model that can only answer cells.
     planned = hypothesis.plan or hypothesis.phrases or hypothesis.variable_ids
-    if planned and any(prop.question for prop in sides) and "definition" not in done:
+    # A sweep's rows were screened for truisms, or are the user's own columns.
+    unscreened = planned and (hypothesis.origin == "asked" or not hypothesis.sweep_id)
+    if unscreened and any(prop.question for prop in sides) and "definition" not in done:
         pairs = _could_define_each_other(store, design, population)
+        # A small model says yes to many pairs, so their meanings must be close too.
+        pairs = [(a, b) for a, b in pairs if bench.meaning.similarities(a, [b])[0] >= _CLOSE]
         chances = [await _chance_of_definition(bench, *pair) for pair in pairs]
         passed = None if None in chances else max(filter(None, chances), default=0) <= _SURE
         store.add(challenger.record("definition", passed, _VERDICTS[passed]))
     # An error can be shared only between two estimates. No document speaks of a made-up property.
-    if len(recalled) == len(sides) > 1 and "placebo" not in done:
+    if len(recalled) == len(sides) > 1 and done.isdisjoint(("impression", "placebo")):
         probe = _placebo(population)
         store.add(probe)
         await bench.estimator.fill(probe, challenger.entities)
         store.add(challenger.allow_for("placebo", probe.id))
     if design.kind == "share" and recalled and "knowledge" not in done:
         store.add(challenger.guesses())
-    for prop in recalled:
+    for prop in recalled if _may_hold(store, hypothesis_id) else ():
         if not prop.is_survey_question:
             await check_knowledge(bench, challenger, prop)
     if "missing" not in done:
         store.add(challenger.missing())
+
+
+def _may_hold(store: Store, id: str) -> bool:
+    """Without sources. Whether the model knows a column matters to no other grade."""
+    dossier = Dossier.load(store, id)
+    return (dossier.firm_p or 0) <= FALSE_DISCOVERY_RATE
 
 
 def _could_define_each_other(

@@ -58,6 +58,7 @@ async def check_against_sources(bench: Workbench, id: str, below: float = NEAR_M
     if (
         confirmation is None
         or confirmation.result.p >= below
+        or confirmation.stopped
         or store.count(Grounding, hypothesis_id=id)
     ):
         return

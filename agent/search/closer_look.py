@@ -3,7 +3,6 @@
 Exploration entities choose what to look at, and confirmation entities judge it.
 """
 
-import json
 from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +22,6 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.tools.stats.screening import best_explanation, split_correlations
-from armchair.tools.templates import render
 
 from ..columns.measures import Columns
 from ..evidence.challenges import Challenger
@@ -31,7 +29,6 @@ from ..evidence.explored import Explored
 from ..evidence.grading import publish
 from ..evidence.testing import latest_test
 from ..ledger import Ledger
-from ..prompts import PROMPTS
 from ..scrutiny.knowledge import agreement_of
 from ..subjects.base import Subjects
 from ..workbench import Workbench
@@ -48,13 +45,12 @@ class CloserLook:
     ledger: Ledger
     subjects: Subjects
     columns: Columns
-    enabled: bool  # or else it looks only where it is told to
 
     async def at_finding(self, finding: Finding) -> None:
         """Once, for a correlation that holds: its obvious rivals."""
         store, id = self.bench.store, finding.id
         holds = finding.in_estimates and finding.grade in (*SUPPORTED, "lead") and finding.score
-        if not (self.enabled and holds and finding.is_correlation) or is_dropped(store, id):
+        if not (holds and finding.is_correlation) or is_dropped(store, id):
             return
         if store.count(Challenge, hypothesis_id=id, kind="exceptions"):
             return
@@ -71,13 +67,10 @@ class CloserLook:
 
     async def _try_the_usual(self, population: Population, challenger: Challenger) -> None:
         """Era or size, and region."""
-        for fields in json.loads(render(PROMPTS / "rivals.jinja", population=population)):
+        for variable in await self.columns.usual(population):
             with suppress(Unmeasurable):
-                planned = PlannedColumn(**fields)
-                variable = await self.columns.variables.remember(population, planned, to_test=False)
-                rival = await self.columns.measure(population, planned.but(variable_id=variable.id))
-                if not await self._is_a_side(rival.prop, challenger):
-                    variable = self.bench.store.get(Variable, variable.id)
+                rival = self.bench.store.get(Property, variable.property_id or "")
+                if not await self._is_a_side(rival, challenger):
                     await self.annotate(challenger.design.id, variable)
 
     async def _is_a_side(self, rival: Property, challenger: Challenger) -> bool:
@@ -93,7 +86,7 @@ class CloserLook:
     async def with_new_columns(self, population_id: str, taken: Set[str]) -> None:
         explored = self.ledger.explored(population_id)
         since, explored.looked_with = explored.looked_with, len(explored.variables)
-        if not self.enabled or since == explored.looked_with:
+        if since == explored.looked_with:
             return
         scores = self.bench.store.fields(Finding, "id", "score", grade=list(SUPPORTED))
         supported = {id for id, score in scores if score}

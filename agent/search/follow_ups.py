@@ -9,7 +9,6 @@ from armchair.memory.records import (
     Move,
     Opening,
     Population,
-    Variable,
     stable_id,
 )
 from armchair.memory.store import Store
@@ -37,7 +36,6 @@ _WORTH: dict[Move, float] = {
 }
 _PER_GENERATION = 0.75
 _REVERSAL = 0.9
-_RIVAL = 0.6
 
 
 def lineage(store: Store, id: str | None) -> list[str]:
@@ -67,9 +65,7 @@ def openings_from(store: Store, finding: Finding) -> list[Opening]:
     promises: dict[Move, float] = {}
     if reverses:
         promises = {"reversal": _REVERSAL}
-    elif finding.grade in SUPPORTED and finding.simulated:  # mining tries the other traits
-        promises = {"mechanism": _WORTH["mechanism"] * finding.score}
-    elif finding.grade in SUPPORTED and finding.score:
+    elif finding.grade in SUPPORTED and finding.score and not finding.simulated:
         promises = {move: worth * finding.score for move, worth in _WORTH.items()}
         if finding.exposure and finding.exposure.kind == "category":
             del promises["exceptions"]
@@ -77,9 +73,6 @@ def openings_from(store: Store, finding: Finding) -> list[Opening]:
             del promises["sharper"]  # only a rating can be made sharper
         if store.get(Population, hypothesis.population_id).supplied:
             del promises["elsewhere"]
-    elif finding.grade == "not_found" and finding.origin in ("asked", "proposed"):
-        # Where the question names an outcome, every proposal is another explanation of it.
-        promises = {} if store.count(Variable, asked_about=True) else {"rival": _RIVAL}
     depth = 0 if reverses else len(lineage(store, finding.parent))
     return [
         Opening(

@@ -14,7 +14,6 @@ from armchair.memory.records import (
     Variable,
 )
 
-from ..agenda.pace import Pace
 from ..columns.variables import Variables, variable_of
 from ..evidence.challenges import Challenger
 from ..evidence.sentences import claim_of, question_of
@@ -25,14 +24,12 @@ from ..subjects.populations import population_of
 from ..workbench import Workbench
 from .closer_look import CloserLook
 from .follow_ups import RELATIONS
-from .obvious import goes_without_saying
 
 
 @dataclass(frozen=True)
 class Pursuit:
     bench: Workbench
     ledger: Ledger
-    pace: Pace
     planner: Planner
     variables: Variables
     closer_look: CloserLook
@@ -47,11 +44,6 @@ class Pursuit:
                 return self._queue(
                     opening, plan.claim, variable_ids=opening.variable_ids, plan=plan
                 )
-            case "mined":
-                await self._refuse_the_obvious(
-                    population, self.bench.store.each(Variable, opening.variable_ids)
-                )
-                return self._among_paid(opening, population)
             case "reversal":
                 return self._reverse(opening, population)
             case "control":
@@ -62,12 +54,9 @@ class Pursuit:
         return await self._plan(opening, population)
 
     async def _plan(self, opening: Opening, population: Population) -> str:
-        seed = self.bench.settings.seed * 1_000_003 + self.pace.attempt(opening.id)
-        parent = self._parent(opening) if opening.parent else None
-        if opening.move == "elsewhere":
-            self.pace.last_population = self.pace.done
-        plan = await self.planner.propose(
-            Step(opening.move, population, seed, not self.pace.begun, parent)
+        seed = self.bench.settings.seed * 1_000_003 + self.bench.store.count(Hypothesis)
+        plan = await self.planner.follow_up(
+            Step(opening.move, population, seed, self._parent(opening))
         )
         if plan.population:
             population = await population_of(self.bench, plan.population)
@@ -82,9 +71,7 @@ class Pursuit:
             await self.closer_look.columns.measure(population, plan.columns[0])
             in_place = (plan.sign or 1) * tested[1].pole
             return await self.closer_look.annotate(opening.parent or "", tested[0], in_place)
-        if self.ledger.is_untried(*tested):
-            await self._refuse_the_obvious(population, tested)
-        if not self.ledger.is_untried(*tested):  # perhaps by another worker, meanwhile
+        if not self.ledger.is_untried(*tested):
             raise Unmeasurable("That has been tried.")
         claim = plan.claim or plan.columns[0].name
         if plan.exposure:
@@ -97,11 +84,6 @@ class Pursuit:
         where, ids = opening.but(population_id=population.id), [variable.id for variable in tested]
         return self._queue(where, claim, variable_ids=ids, sign=plan.sign, plan=plan)
 
-    async def _refuse_the_obvious(self, population: Population, tested: list[Variable]) -> None:
-        if len(tested) == 2 and await goes_without_saying(self.bench, population, *tested):
-            self.ledger.set_aside(*tested)
-            raise Unmeasurable("That goes without saying.")
-
     def _parent(self, opening: Opening) -> Parent:
         store, id = self.bench.store, opening.parent or ""
         design = store.get(Design, id)
@@ -109,7 +91,7 @@ class Pursuit:
         plain = not (design.subgroup or design.curved or 0 in (cause.pole, outcome.pole))
         if opening.move == "elsewhere" and not plain:
             raise Unmeasurable("It does not carry over to another population.")
-        test = latest_test(store, id, "exploration")
+        test = latest_test(store, id, "exploration") or latest_test(store, id, "confirmation")
         sign = (test.result.direction if test else 1) * cause.pole * outcome.pole
         wanted = opening.move == "exceptions" and latest_test(store, id, "confirmation")
         names = [entity.name for entity in Challenger(store, id).exceptions()] if wanted else []
@@ -122,32 +104,11 @@ class Pursuit:
     def _reverse(self, opening: Opening, population: Population) -> str:
         design = self.bench.store.get(Design, opening.parent or "")
         cause, outcome = self._sides(design)
-        opening = opening.but(
-            variable_ids=[cause.id, outcome.id],
-            sign=-design.direction * cause.pole * outcome.pole,
-            subgroup=design.subgroup,
-        )
-        return self._among_paid(opening, population, design.but(direction=-design.direction))
-
-    def _among_paid(
-        self, opening: Opening, population: Population, design: Design | None = None
-    ) -> str:
-        """Both columns are in hand, so nothing is left to plan."""
-        cause, outcome = self.bench.store.each(Variable, opening.variable_ids)
-        claim = claim_of(population, cause, outcome, opening.sign, opening.subgroup, opening.curved)
-        design = design or Design(
-            id="",
-            exposure_id=cause.property_id,
-            outcome_id=outcome.property_id,
-            direction=opening.sign * outcome.pole * (1 if opening.curved else cause.pole),
-            subgroup=opening.subgroup,
-            curved=opening.curved,
-        )
-        if opening.move == "mined":
-            self.ledger.refuse_a_repeat(design)
+        sign: Any = -design.direction * cause.pole * outcome.pole
+        claim = claim_of(population, cause, outcome, sign, design.subgroup, design.curved)
         with self.bench.store.transaction():
-            id = self._queue(opening, claim, variable_ids=opening.variable_ids, sign=opening.sign)
-            self.ledger.adopt(design.but(id=id))
+            id = self._queue(opening, claim, variable_ids=[cause.id, outcome.id], sign=sign)
+            self.ledger.adopt(design.but(id=id, direction=-design.direction))
         return id
 
     def _queue(self, opening: Opening, claim: str, **fields: Any) -> str:

@@ -34,6 +34,7 @@ def define_column(planned: PlannedColumn, population: Population) -> Property:
         max=high if planned.max is None else planned.max,
         levels=planned.levels * (kind == "category"),
         indicators=planned.indicators,
+        examples=planned.examples,
         # A model would make up a living person's age at death.
         requires=HAS_DIED * bool(people and _OWN_DEATH.search(question.casefold())),
     )

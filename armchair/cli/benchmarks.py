@@ -19,12 +19,7 @@ def worlds(
             metavar="FILE", help="A world's spec, or a built-in one's name. [default: reference]"
         ),
     ] = None,
-    seeds: Annotated[
-        int | None, Option(metavar="N", min=1, help="[default: 20, or 5 with --search]")
-    ] = None,
-    search: Annotated[
-        bool, Option("--search", help="Take out each part of the search in turn.")
-    ] = False,
+    seeds: Annotated[int | None, Option(metavar="N", min=1, help="[default: 20]")] = None,
     growth: Annotated[bool, Option("--growth", help="Time the steps of one long run.")] = False,
     truth: Annotated[
         Path | None,
@@ -64,13 +59,11 @@ def worlds(
             result = evaluate.patterns(truth, reporter=terminal, **chosen, **options)
         elif growth:
             result = evaluate.growth(reporter=terminal, **world)
-        elif search:
-            result = evaluate.search(reporter=terminal, **repeated)
         else:
             result = evaluate.worlds(run=run, reporter=terminal, **repeated)
     if as_json:
         say_json(result)
-    elif truth or (search and not growth):
+    elif truth:
         for title, rates in result.items():
             say_rates(title, rates)
     elif growth:

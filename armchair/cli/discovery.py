@@ -10,9 +10,17 @@ from .options import app, with_settings
 
 
 @app.command(epilog='Example: armchair run "What makes some mammals live so long?" --hypotheses 3')
-@with_settings("hypotheses", "hours", *shared.STUDY)
+@with_settings("hypotheses", "hours", "complete", "library", *shared.STUDY)
 def run(
     question: Annotated[str, Argument(help="About a class of things that have names.")],
+    outcome: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The column to explain. [default: the question's]"),
+    ] = None,
+    covariate: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A column to allow for when they are taken together."),
+    ] = None,
     entities: shared.Entities = None,
     data: shared.Data = None,
     properties: shared.Properties = None,
@@ -26,7 +34,8 @@ def run(
     quiet: shared.Quiet = False,
     **options: Any,
 ) -> None:
-    """Propose, test and follow up hypotheses about a question."""
+    """Answer a question: test many explanations of its outcome, and follow up those that hold."""
+    options |= {"outcome": outcome, "covariates": covariate}
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
     follow(
         "run",

@@ -3,7 +3,7 @@
 from .accuracy import model, paper, patterns, survey, teaching, tree
 from .benchmarks import speed
 from .documents import links, planted_reading, reading
-from .planted import growth, search, worlds
+from .planted import growth, worlds
 
 __all__ = [
     "growth",
@@ -13,7 +13,6 @@ __all__ = [
     "patterns",
     "planted_reading",
     "reading",
-    "search",
     "speed",
     "survey",
     "teaching",

@@ -4,8 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from armchair.evals.worlds import belief
-from armchair.evals.worlds import search as searching
-from armchair.evals.worlds.rates import Rate
+from armchair.evals.worlds import growth as growing
 from armchair.evals.worlds.spec import read_spec
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import InputError
@@ -34,33 +33,13 @@ def worlds(
     return belief.summarise(chosen, tallies)
 
 
-def search(
-    spec: str | Path = "wide", *, seeds: int = 5, seed: int = 0, reporter: Reporter | None = None
-) -> dict[str, dict[str, Rate]]:
-    """The agent, the agent with each part taken out, and independent proposals."""
-    chosen, results = read_spec(spec), {}
-    for name, strategy in [*searching.VARIANTS.items(), (searching.ALONE, None)]:
-        tallies = []
-        with (reporter or Reporter()).task(name.capitalize(), seeds) as advance:
-            for each in range(seed, seed + seeds):
-                work = (
-                    searching.one_variant(chosen, each, strategy)
-                    if strategy
-                    else searching.independent_proposals(chosen, each)
-                )
-                tallies.append(wait_for(work))
-                advance(1)
-        results[name] = searching.summarise(tallies)
-    return results
-
-
 def growth(
     spec: str | Path = "long", *, seed: int = 0, reporter: Reporter | None = None
-) -> list[searching.Growth]:
+) -> list[growing.Growth]:
     """The cost of a step, early and late in one long run."""
     chosen = read_spec(spec)
     with (
         TemporaryDirectory() as folder,
         (reporter or Reporter()).task("Hypotheses", chosen.hypotheses) as advance,
     ):
-        return wait_for(searching.growth(chosen, seed, Path(folder), advance))
+        return wait_for(growing.growth(chosen, seed, Path(folder), advance))

@@ -75,6 +75,7 @@ def analyses(store: Store, finding_id: str) -> list[Analysis]:
                 refits=refits,
                 folds=_folds(ids) if refits else [],
                 searched=searched,
+                looks=result.tries,
                 either_way=design.direction == 0,
                 effect=result.effect,
                 p=result.p,
@@ -98,7 +99,7 @@ def analyses(store: Store, finding_id: str) -> list[Analysis]:
                     for id, c in grounding.chances.items()
                 ],
                 borrows=borrows(grounding.checked, grounding.look),
-                looks=len(plan.looks),
+                looks=len(plan.looks) * dossier.deciding[0].result.tries,
             )
         )
     return found

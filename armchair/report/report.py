@@ -97,7 +97,7 @@ class Report:
         )
 
     @cached_property
-    def _adjusted(self) -> dict[str, tuple[float, float]]:
+    def _adjusted(self) -> dict[str, tuple[float, ...]]:
         stored = self.store.fields(Finding, "id", "p", "checked_p")
         return adjusted_p_values(self.store, {id: (p, checked) for id, p, checked in stored})
 

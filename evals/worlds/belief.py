@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from armchair.agent.agenda.policy import Strategy
 from armchair.agent.graph import discover
 from armchair.agent.scrutiny.sources import check_against_sources
 from armchair.memory.folder import RunFolder
@@ -32,7 +31,7 @@ async def one_seed(spec: Spec, seed: int, keep: Path | None = None) -> Tally:
     if spec.asked:
         return await own_tests(world)
     with RunFolder(keep).own() if keep else ScratchStore() as store:
-        async with agent_on(world, store, Strategy(), loopback=bool(keep)) as study:
+        async with agent_on(world, store, loopback=bool(keep)) as study:
             reason = await discover(study, None, workers=1)
             store.update(store.get(RunInfo, "run"), state="finished", reason=reason)
             scorer = Scorer(world, store)

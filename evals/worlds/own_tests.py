@@ -1,6 +1,5 @@
 """A person who tests one claim, and extends the test for as long as it is undecided."""
 
-from armchair.agent.agenda.policy import Strategy
 from armchair.agent.graph import discover
 from armchair.agent.registering import extend_undecided
 from armchair.memory.records import POPULATION_ID, Design, Finding, Hypothesis, Property
@@ -27,7 +26,7 @@ async def _stages(world: World, planted: Planted) -> list[Finding]:
     """The finding as it stood after each. A claim of no effect is made in the model's favour."""
     store, (x, y) = ScratchStore(), (_column(world, name) for name in planted.columns)
     direction = -1 if planted.effect.r < 0 else 1
-    async with agent_on(world, store, Strategy(), command="test") as study:
+    async with agent_on(world, store, command="test") as study:
         store.add(x, y, Hypothesis(id="h1", claim="They go together", population_id=POPULATION_ID))
         study.ledger.adopt(Design(id="h1", exposure_id=x.id, outcome_id=y.id, direction=direction))
         stages: list[Finding] = []

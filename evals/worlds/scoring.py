@@ -16,6 +16,7 @@ from armchair.memory.records import (
     Grounding,
     Property,
     Registration,
+    Test,
     Unmeasurable,
 )
 from armchair.memory.store import Store
@@ -23,7 +24,6 @@ from armchair.tools.stats.association import Column, Frame
 from armchair.tools.stats.debias import debias
 from armchair.tools.stats.entity_types import links
 
-from .stand_in import StandIn
 from .vocabulary import column_in
 from .world import World
 
@@ -71,7 +71,8 @@ class Scorer:
 
     def is_real(self, id: str) -> bool:
         margin = self.true_effect(id) - self._store.get(Finding, id).baseline
-        return margin * self._store.get(Registration, id).direction >= _NO_EFFECT
+        tests = self._store.all(Test, hypothesis_id=id)
+        return bool(tests) and margin * tests[-1].result.direction >= _NO_EFFECT
 
     def found(self, grades: tuple[str, ...] = SUPPORTED) -> set[frozenset[str]]:
         """The planted effects among findings of these grades."""
@@ -92,11 +93,9 @@ class Scorer:
             if finding.in_estimates:
                 caught = [kind for kind in ARTEFACT_CHECKS if (finding.id, kind) in failed]
                 tally.update([f"confirmed {truth}", *(f"{kind} {truth}" for kind in caught)])
-                tally[f"unsourced {truth}"] += not caught
+                tally[f"unsourced {truth}"] += finding.is_firm and not caught
         checked, held = self.found(("checked",)), self.found()
-        model = StandIn(world)
         real_ones = [f for f in self.findings if f.grade in SUPPORTED and real[f.id]]
-        mined = {self.pair(f.id) for f in real_ones if f.origin == "mined"}
         noted = {
             (c.hypothesis_id, c.kind) for c in self._store.all(Challenge, kind="subgroup")
         } | failed
@@ -123,8 +122,6 @@ class Scorer:
                 tally.update(
                     {"targets": 1, "targets checked": pair in checked, "targets held": pair in held}
                 )
-            if len(pair) == 2 and not model.can_think_of(*pair):
-                tally.update({"unthinkable": 1, "unthinkable found": pair in mined})
         designs = [self._designs[f.id] for f in self.findings[:_TOP] if f.id in self._designs]
         top = [(self.pair(design.id), design.curved, design.subgroup) for design in designs]
         tally["duplicates"] = len(top) - len(set(top))

@@ -7,15 +7,13 @@ from typing import Any
 from .vocabulary import column_in, wordings
 from .world import World
 
-_THINKABLE = 0.6  # the share of pairs that would ever occur to it
 _LISTED = 7
 _REPEATS = 0.3  # the chance that it lists a fact again in other words
 
 
 class StandIn:
-    def __init__(self, world: World, salt: int = 0) -> None:
-        self._seed = f"{world.seed} {salt}"
-        self._world_seed = world.seed
+    def __init__(self, world: World) -> None:
+        self._seed = world.seed
         self._binary, self._unknown = world.binary, world.unknown
         self._believed, self._reworded = world.values.believed, world.values.reworded
         self._placebo = world.values.placebo
@@ -24,15 +22,7 @@ class StandIn:
         self._columns = random.Random(f"{world.seed} obvious").sample(
             sorted(world.columns), len(world.columns)
         )
-        self._beliefs = {frozenset(pair) for pair in world.beliefs.items()}
         self._slices: dict[str, int] = {}
-
-    def can_think_of(self, first: str, second: str) -> bool:
-        pair = sorted((first, second))
-        return (
-            frozenset(pair) in self._beliefs
-            or random.Random(f"{self._world_seed} {pair}").random() < _THINKABLE
-        )
 
     def reply(self, purpose: str, prompt: str, schema: dict[str, Any], seed: int) -> dict[str, Any]:
         last = prompt.rpartition("\n")[2]
@@ -48,8 +38,8 @@ class StandIn:
                 return {"names": list(self._row)[start : start + 10]}
             case "facts":
                 return {"facts": self._facts(prompt.splitlines()[-2], rng)}
-            case "hypothesis":
-                return self._hypothesis(schema["properties"], rng)
+            case "explanations":
+                return {"columns": self._explanations(prompt)}
             case "property":
                 name = re.sub(r'.* that "(have a higher |have )?|"$', "", last)
                 if column_in(name) in self._binary:
@@ -73,7 +63,7 @@ class StandIn:
             first, second = map(column_in, entity.split(" / "))
             return first is not None and first == second
         if row is None:  # a claim, which it believes on a whim
-            return random.Random(f"{self._world_seed} {entity}").random() < 0.5
+            return random.Random(f"{self._seed} {entity}").random() < 0.5
         column = column_in(question)
         if column is None:
             if "name of a real" in question:
@@ -99,17 +89,13 @@ class StandIn:
             for name in [rng.choice(wordings(column))]
         ]
 
-    def _hypothesis(self, fields: dict[str, Any], rng: random.Random) -> dict[str, Any]:
-        pairs = [
-            (cause, outcome)
-            for cause in fields["cause"]["enum"]
-            for outcome in fields["outcome"]["enum"]
-            if cause != outcome
-            and self.can_think_of(column_in(cause) or "", column_in(outcome) or "")
+    def _explanations(self, prompt: str) -> list[dict[str, str]]:
+        """The obvious first, without those that it is told were tried."""
+        told = re.findall(r"(?m)^(?:Already tried|The outcome): (.*)", prompt)
+        return [
+            {"name": f"has great {c}", "kind": "binary", "question": f"Does this island have {c}?"}
+            if c in self._binary
+            else {"name": c, "kind": "number", "question": f"What is the {c} of this island?"}
+            for c in self._columns
+            if c not in map(column_in, told)
         ]
-        if not pairs:
-            return {}
-        cause, outcome = rng.choice(pairs)
-        believed = frozenset(map(column_in, (cause, outcome))) in self._beliefs
-        sign = "positive" if believed or rng.random() < 0.5 else "negative"
-        return {"outcome": outcome, "cause": cause, "correlation": sign}

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from armchair.agent.agenda.policy import Strategy
 from armchair.agent.settings import Settings
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import open_workbench
@@ -26,15 +25,13 @@ QUESTION = "What patterns are there among islands?"
 async def agent_on(
     world: World,
     store: Store,
-    strategy: Strategy,
     *,
     loopback: bool = False,
-    salt: int = 0,
     command: str = "run",
     on_finding: Callable[[Finding], None] = lambda finding: None,
     **settings: Any,
 ) -> AsyncIterator[Study]:
-    spec, model = world.spec, StandIn(world, salt)
+    spec, model = world.spec, StandIn(world)
     async with AsyncExitStack() as stack:
         url, connect = "http://127.0.0.1:1/v1", {"connect": lambda *_: InProcess(model.reply)}
         if loopback:
@@ -62,4 +59,4 @@ async def agent_on(
         bench = await stack.enter_async_context(
             open_workbench(store, chosen, Reporter(), origins, **connect)
         )
-        yield Study(bench, on_finding, strategy)
+        yield Study(bench, on_finding)

@@ -31,6 +31,8 @@ class Finding(Record):
     checked_p: float | None = None
     in_estimates: bool = False  # the confirmation is within the budget
     in_sources: bool = False  # so is its correction
+    firm_p: float | None = None  # the worse of p and its p allowing for the model's impression
+    is_firm: bool = False  # that is within the budget too
     ruled_out: bool = False  # a null with enough entities to mean it
     undecided: bool = False  # its confirmation neither showed it nor excluded it
     score: float = 0
@@ -39,6 +41,7 @@ class Finding(Record):
     origin: Origin = "asked"
     parent: str | None = None
     relation: str = ""
+    sweep_id: str | None = None
     prior: float | None = None
     asked: str = ""  # the user's words, where their direction was not the one tested
     population: str = ""

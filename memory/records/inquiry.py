@@ -7,11 +7,13 @@ from .base import Record
 from .plans import Plan
 from .tables import Part
 
-# Why a hypothesis was tried. The first four start a branch, and the rest follow a finding.
+# Why a hypothesis was tried. The first six start a branch, and the rest follow a finding.
 Origin = Literal[
     "asked",
-    "proposed",
-    "recombined",
+    "given",  # one of the user's columns or properties
+    "library",
+    "proposed",  # by the model
+    "recombined",  # only in stored runs
     "mined",
     "reversal",
     "rival",
@@ -63,6 +65,7 @@ class Hypothesis(Record):
     prior: float | None = None  # the model's belief before any data
     state: Literal["queued", "active", "done", "dropped"] = "queued"
     failure: str | None = None
+    sweep_id: str | None = None  # of which it is a row
 
 
 class Trait(Record):
@@ -204,6 +207,7 @@ class Association(Record):
     levels: tuple[str | None, str | None] = (None, None)  # a category's level against the rest
     wordings: list[float] = []  # among simulated people: the effect in each wording
     types: list[EntityType] = []
+    tries: int = 1  # the directions and levels that it chose among, by which p is multiplied
     ways: list[float] = []  # the effect without the added covariates, and with them
 
 
@@ -214,9 +218,10 @@ class Registration(Record):
 
     id: str  # the hypothesis
     method: str
-    direction: Literal[-1, 1]
+    direction: Sign  # 0 leaves it and the levels to the test, whose p allows for that
     levels: tuple[str | None, str | None]
-    entity_ids: list[str]
+    entity_ids: list[str]  # in the order in which they are filled
+    stops_early: bool = False  # if a third or two thirds of them show nothing
     power: float | None = None  # its chance of showing the effect that exploration suggests
     types: list[EntityType] = []
 
@@ -236,6 +241,7 @@ class Test(Record):
     cell_ids: list[str]
     entities: int  # including those left out for a missing cell
     result: Association
+    stopped: bool = False  # as hopeless, before all its entities were filled
     revision: str = ""  # why it was computed again; the last of each part stands
 
 

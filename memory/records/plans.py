@@ -35,6 +35,7 @@ class PlannedColumn(Record):
     max: float | None = None
     levels: Annotated[list[Name], Field(max_length=30)] = []  # a rating's, from lowest to highest
     indicators: Annotated[list[Text], Field(max_length=8)] = []  # yes/no signs, scored together
+    examples: Annotated[list[Text], Field(max_length=8)] = []  # sentences that would show a yes
     variable_id: str | None = None  # if the run already knows it
 
     @property

@@ -5,11 +5,12 @@ from typing import ClassVar, Literal
 from .base import Record
 from .inquiry import Association, Subgroup
 
-# The first three ask whether a pattern is only in the model. The rest qualify what it means.
+# The first four ask whether a pattern is only in the model. The rest qualify what it means.
 ChallengeKind = Literal[
     "definition",
     "missing",
-    "placebo",
+    "impression",
+    "placebo",  # stands in for it, where there are too few other columns
     "knowledge",  # whether the model knows a column well enough for more than a lead
     "control",
     "mechanism",
@@ -19,7 +20,7 @@ ChallengeKind = Literal[
     "exceptions",
     "sources",
 ]
-ARTEFACT_CHECKS = ("definition", "missing", "placebo")
+ARTEFACT_CHECKS = ("definition", "missing", "impression", "placebo")
 
 
 PLACEBO = "varnell_rating"  # the name of a property that nothing has

@@ -98,6 +98,7 @@ class Property(Record):
     reverse_keyed: bool = False  # the rewording says the opposite, so its answers count in reverse
     mention: bool = False  # whether a document says yes to the question, not whether it is so
     indicators: list[str] = []  # yes/no questions, each asked apart; the value counts the yeses
+    examples: list[str] = []  # sentences that would show a yes, by which passages are found
 
     @classmethod
     def define(cls, population_id: str = "", **fields: Any) -> "Property":
@@ -107,7 +108,9 @@ class Property(Record):
     def within(self, population_id: str) -> "Property":
         moved = self.but(id="", population_id=population_id)
         unused = set() if self.options else {"options", "rewording", "reverse_keyed"}
-        unused |= {name for name in ("mention", "indicators") if not getattr(self, name)}
+        unused |= {
+            name for name in ("mention", "indicators", "examples") if not getattr(self, name)
+        }
         return moved.but(id=stable_id(moved.model_dump(exclude=unused)))
 
     @property

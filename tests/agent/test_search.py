@@ -10,20 +10,8 @@ import pandas as pd
 import pytest
 
 import armchair
-from armchair.agent.agenda.policy import Policy, Strategy
-from armchair.agent.columns.variables import variable_of
-from armchair.agent.ledger import Ledger
-from armchair.agent.subjects.named import NamedEntities
-from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import (
-    Design,
-    Entity,
     InputError,
-    Population,
-    Property,
-    Reading,
-    RunInfo,
-    given_cells,
 )
 from support import world
 from support.endpoint import Text, prompt_of, purpose_of
@@ -207,20 +195,3 @@ def test_a_branch_that_is_dropped_while_a_follow_up_is_planned_goes_no_further(s
     run = armchair.run("What makes beasts live long?", **options)
     assert dropped
     assert ("h1", "elsewhere") not in [(f.parent, f.origin) for f in run.ranked()]
-
-
-def test_a_curve_is_still_mined_after_another_worker_had_its_pair_in_hand():
-    store, rng, x = ScratchStore(), np.random.default_rng(0), np.linspace(-2, 2, 80)
-    beasts = [Entity(id=f"e{i}", population_id="p1", name="", part="exploration") for i in x]
-    store.add(RunInfo(command="run", question="?", settings={}), Population(id="p1"), *beasts)
-    columns = {"x": x, "z": rng.normal(size=80), "y": x**2 + 0.2 * rng.normal(size=80)}
-    props = [Property.define("p1", name=name, kind="number", question=name) for name in columns]
-    for prop in props:
-        readings = [Reading(state="given", value=value) for value in columns[prop.name]]
-        store.add(prop, *given_cells(prop, beasts, readings))
-        store.update(variable_of(store, prop), state="paid")
-    ledger = Ledger(store)
-    ledger.adopt(Design(id="h1", exposure_id=props[0].id, outcome_id=props[2].id, direction=1))
-    policy = Policy(store, ledger, NamedEntities(None, True), None, Strategy())
-    assert policy.mined("p1", taken={"h1"}) is None
-    assert policy.mined("p1", taken=set()).curved

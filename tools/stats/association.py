@@ -124,7 +124,12 @@ def explore(
     free = direction == 0 or best != (None, None)
     sign = correlation(best) if free else direction
     result = (test or partial(associate, frame))(1 if sign >= 0 else -1, best)
-    return result.but(p=min(result.p * len(pairs) * (2 if free else 1), 1.0))
+    return among(result, len(pairs) * (2 if free else 1))
+
+
+def among(result: Association, tries: int) -> Association:
+    """As the best of so many readings."""
+    return result.but(p=min(result.p * tries, 1.0), tries=tries)
 
 
 def associate(

@@ -1,0 +1,160 @@
+"""Choose explanations for an outcome: the library has the ideas, and the model judges their fit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from armchair.memory.records import PlannedColumn, Population, Property, Realm, Unmeasurable
+from armchair.tools.cells.estimator import Estimator
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.models.steps import Reply, ask_step
+from armchair.tools.progress import Reporter
+from armchair.tools.sheets.sheet import some
+from armchair.tools.tasks import Once, map_limited
+from armchair.tools.templates import render
+from armchair.tools.text.meaning import Meaning
+
+from ..plan import Brief, Idea, When
+from ..prompts import PROMPTS
+from .library import Entry, Shelf, read_traits, shelf
+from .truisms import Column, Likeness, Truisms
+
+_SHELF_OF: dict[Realm, Shelf] = {
+    "people": "people",
+    "places": "places",
+    "animals or plants": "species",
+}
+_JUDGED = 3  # traits for each that is wanted
+_NARROW = 0.1  # the lead of a trait that was written for just such a class
+_OWN = 10.0  # and of the user's
+
+
+class Sort(Reply):
+    sort: Shelf
+
+
+class Time(Reply):
+    when: When
+
+
+@dataclass(frozen=True)
+class Offer:
+    idea: Idea
+    lead: float
+    sensitive: bool
+
+
+class Librarian:
+    def __init__(
+        self,
+        model: Gateway,
+        judge: Estimator,
+        meaning: Meaning,
+        reporter: Reporter,
+        question: str,
+        own_file: str | None,
+    ) -> None:
+        self._model, self._judge, self._meaning = model, judge, meaning
+        self._reporter, self._question = reporter, question
+        self._own = read_traits(Path(own_file)) if own_file else {}
+        self._offers, self._truisms = Once[list[Offer]](), Once[Truisms]()
+
+    async def choose(self, brief: Brief) -> list[Idea]:
+        """The best of each family, then the second best, so that any few are of several."""
+        offers = await self._offered(brief.population)
+        fresh = await self.screen(brief, [offer.idea for offer in offers], distinct=False)
+        near = self._meaning.similarities(self._question, [i.column.phrase for i in fresh])
+        leads = {offer.idea: offer.lead for offer in offers}
+        merit = {idea: leads[idea] + float(r) for idea, r in zip(fresh, near, strict=True)}
+        shortlist = _spread(merit)[: _JUDGED * brief.count]
+        fits = await map_limited(
+            lambda idea: self._chance("fit.jinja", brief.population, idea.column.phrase),
+            shortlist,
+            self._judge.gateway.concurrency,
+        )
+        return _spread({idea: merit[idea] + fit for idea, fit in zip(shortlist, fits, strict=True)})
+
+    async def screen(
+        self, brief: Brief, ideas: Sequence[Idea], *, distinct: bool = True
+    ) -> list[Idea]:
+        """Without truisms, and what has been tried. If `distinct`, near-synonyms count once."""
+        likeness, known = Likeness(self._meaning, brief.population), list[Column](brief.known)
+        truisms = brief.outcome and await self.truisms(brief.population, brief.outcome)
+        kept = []
+        for idea in (each for each in ideas if each.column.name not in brief.unusable):
+            if not (
+                likeness.is_a_rewording(idea.column, known) or (truisms and truisms.include(idea))
+            ):
+                kept.append(idea)
+                known += [idea.column] * distinct
+        return kept
+
+    async def idea_of(self, population: Population, prop: Property) -> Idea:
+        """Behind a column that the run made."""
+        name = prop.label.removesuffix(" mentioned" * prop.mention)
+        known = (o.idea for o in await self._offered(population) if o.idea.column.name == name)
+        return next(known, Idea(PlannedColumn(name=name[:120], question=prop.question[:1000])))
+
+    async def is_a_truism(self, population: Population, prop: Property, outcome: Property) -> bool:
+        truisms = await self.truisms(population, outcome)
+        return truisms.include(await self.idea_of(population, prop))
+
+    async def truisms(self, population: Population, outcome: Property) -> Truisms:
+        async def find() -> Truisms:
+            library = [offer.idea for offer in await self._offered(population)]
+            said = None
+            with suppress(Unmeasurable):
+                told = {"population": population, "prop": outcome}
+                said = (await ask_step(self._model, PROMPTS / "when.jinja", Time, told)).when
+            return Truisms(Likeness(self._meaning, population), outcome, library, said)
+
+        return await self._truisms.get(outcome.id, find)
+
+    async def _offered(self, population: Population) -> list[Offer]:
+        return await self._offers.get(population.id, lambda: self._fitting(population))
+
+    async def _fitting(self, population: Population) -> list[Offer]:
+        name = await self._shelf_of(population)
+        entries: dict[str, Entry] = (shelf(name) if name else {}) | self._own
+        classes = sorted({entry.fits for entry in entries.values()} - {"", name})
+        chances = await map_limited(
+            lambda each: self._chance("belongs.jinja", population, each), classes, len(classes)
+        )
+        narrow = {each for each, chance in zip(classes, chances, strict=True) if chance > 0.5}
+        offers = [
+            Offer(
+                entry.as_idea(key, population),
+                _OWN * (key in self._own) + _NARROW * (entry.fits in narrow),
+                entry.sensitive and key not in self._own,
+            )
+            for key, entry in entries.items()
+            if entry.fits not in set(classes) - narrow
+        ]
+        private = [offer.idea.column.name for offer in offers if offer.sensitive]
+        if name != "people" or await self._judge.gates.privacy.is_long_dead(population.name):
+            return offers
+        self._reporter.note(f"Some may be alive, so these are not proposed: {some(private, 4)}.")
+        return [offer for offer in offers if not offer.sensitive]
+
+    async def _shelf_of(self, population: Population) -> Shelf | None:
+        if population.realm in _SHELF_OF:
+            return _SHELF_OF[population.realm]
+        with suppress(Unmeasurable):
+            told = {"population": population}
+            return (await ask_step(self._model, PROMPTS / "sort.jinja", Sort, told)).sort
+        return None
+
+    async def _chance(self, template: str, population: Population, text: str) -> float:
+        question = render(PROMPTS / template, population=population, text=text)
+        return await self._judge.chance(question, f"{population.name} / {text}") or 0
+
+
+def _spread(merit: dict[Idea, float]) -> list[Idea]:
+    families: dict[str, list[Idea]] = defaultdict(list)
+    for idea in sorted(merit, key=lambda idea: -merit[idea]):
+        families[idea.column.name if merit[idea] > _OWN / 2 else idea.family].append(idea)
+    turns = zip_longest(*families.values())
+    return list(chain(*(sorted(filter(None, turn), key=lambda i: -merit[i]) for turn in turns)))

@@ -1,0 +1,116 @@
+"""One step of a run's sweeps: the next third of the rows under way, or else the next rows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from armchair.memory.records import (
+    THIRDS,
+    Design,
+    Entity,
+    Hypothesis,
+    InputError,
+    Population,
+    Property,
+    Registration,
+    RunInfo,
+    Sweep,
+)
+from armchair.tools.tasks import map_limited
+
+from ..columns.measures import Columns
+from ..columns.variables import variable_of
+from ..evidence.grading import publish
+from ..faults import recording_faults
+from ..ledger import Ledger
+from ..plan import Planner
+from ..subjects.populations import home_population
+from ..workbench import Workbench
+from . import thirds
+from .aim import Aiming
+from .batches import Batches
+
+
+@dataclass(frozen=True)
+class Sweeper:
+    bench: Workbench
+    planner: Planner
+    columns: Columns
+    ledger: Ledger
+    aiming: Aiming
+    batches: Batches
+
+    async def plan(self, room: int) -> list[Hypothesis]:
+        """What it queued: the rows, or a claim that is tested by itself first."""
+        store, before = self.bench.store, self.bench.store.count(Hypothesis)
+        population = home_population(store)
+        assert population is not None
+        await self.columns.subjects.draw(population)
+        population, may_plan = await self._with_its_class(population, room)
+        aim = await self.aiming.find(population, may_plan=may_plan)
+        if store.count(Hypothesis) == before:
+            if aim.outcome:
+                population = store.get(Population, aim.outcome.population_id)
+            settings = self.bench.settings
+            await self.batches.plan(population, aim, room, settings, may_plan=may_plan)
+        return store.all(Hypothesis)[before:]
+
+    async def advance(self, rows: Sequence[Hypothesis]) -> None:
+        store = self.bench.store
+        third = thirds.next_third(store, rows)
+        self.bench.reporter.note(f"Testing {len(rows)} explanations: third {third} of {THIRDS}.")
+        for props, entities in thirds.wanted(store, rows, third):
+            await self._fill(props, entities, rows)
+        rows = [row for row in thirds.unfinished(store) if row in rows]
+        for id in {row.sweep_id or "" for row in rows} if third == THIRDS else ():
+            own = [row for row in rows if row.sweep_id == id]
+            await self._add_the_usual(store.get(Sweep, id), own)
+        thirds.look(store, rows, third)
+        left = {row.id for row in thirds.unfinished(store)}
+        for row in (each for each in rows if each.id not in left):
+            for prop in store.each(Property, store.get(Design, row.id).side_ids):
+                variable = store.update(variable_of(store, prop), state="paid")
+                self.ledger.explored(prop.population_id).add(variable)
+        publish(store, *(row.id for row in rows))
+
+    async def _with_its_class(self, population: Population, room: int) -> tuple[Population, bool]:
+        """The user's own explanations of their own outcome need no planning, until they run out."""
+        store, info = self.bench.store, self.bench.store.get(RunInfo, "run")
+        if not self.columns.subjects.named:
+            return population, True
+        tested = {id for pair in self.ledger.designed for id in pair}
+        untested = sum(prop.id not in tested for prop in self.batches.given(population))
+        if "outcome" in info.arguments and untested - (not tested) >= room:
+            return population, False
+        if population.singular == "entity" and info.arguments.get("has_names", True):
+            with suppress(InputError):
+                if scope := await self.planner.read_question(info.question, population.supplied):
+                    names = {"name": scope.plural, "singular": scope.singular, "realm": scope.realm}
+                    population = store.update(population, **names)
+        return population, population.singular != "entity" and info.arguments.get("has_names", True)
+
+    async def _fill(
+        self, props: Sequence[Property], entities: Sequence[Entity], rows: Sequence[Hypothesis]
+    ) -> None:
+        bench, store = self.bench, self.bench.store
+
+        async def fill(prop: Property) -> None:
+            needing = [row.id for row in rows if prop.id in store.get(Design, row.id).column_ids]
+            with recording_faults(store, *needing):
+                await bench.estimator.fill(prop, entities)
+            advance(1)
+
+        with bench.reporter.task("Columns", len(props)) as advance:
+            await bench.estimator.prepare(props, entities)
+            await map_limited(fill, props, bench.steps_at_once)
+
+    async def _add_the_usual(self, sweep: Sweep, rows: Sequence[Hypothesis]) -> None:
+        """For the regression of all its rows together."""
+        store = self.bench.store
+        usual = await self.columns.usual(store.get(Population, sweep.population_id))
+        ids = [id for each in usual if (id := each.property_id) and id != sweep.outcome_id]
+        registered = store.all(Registration, id=[row.id for row in rows])
+        wanted = min((each.entity_ids for each in registered), key=len)
+        props = store.each(Property, [*sweep.covariate_ids, *ids])
+        await self._fill(props, store.all(Entity, id=wanted), [])
+        store.update(sweep, usual_ids=ids)

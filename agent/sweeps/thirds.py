@@ -1,0 +1,114 @@
+"""Fill a sweep's rows a third at a time, and stop those that are hopeless.
+
+Stopping a test that shows nothing can lose a finding, and never make one. So the budget needs no
+allowance for these looks.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from armchair.memory.records import (
+    THIRDS,
+    Design,
+    Entity,
+    Glimpse,
+    Hypothesis,
+    Property,
+    Registration,
+    Sweep,
+    Test,
+    Unmeasurable,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.impression import FEWEST_COLUMNS
+
+from ..evidence.challenges import Challenger
+from ..evidence.grading import NEAR_MISS
+from ..evidence.impression import is_remembered
+from ..evidence.testing import run_test
+from ..faults import recording_faults
+
+_HOPELESS = {1: 0.5, 2: 0.15}  # the p above which a row is stopped, by its thirds
+
+
+def unfinished(store: Store) -> list[Hypothesis]:
+    """The rows that are registered, and not yet tested."""
+    waiting = store.all(Hypothesis, state=["queued", "active"])
+    return [row for row in waiting if is_unfinished(store, row)]
+
+
+def is_unfinished(store: Store, row: Hypothesis) -> bool:
+    registered = row.sweep_id and not row.failure and store.count(Registration, id=row.id)
+    return bool(registered) and not store.count(Test, hypothesis_id=row.id)
+
+
+def next_third(store: Store, rows: Sequence[Hypothesis]) -> int:
+    """Given values cost nothing, so they are tested whole at once."""
+    designs = store.each(Design, [row.id for row in rows])
+    props = store.all(Property, id=[id for design in designs for id in design.column_ids])
+    if not any(prop.question for prop in props):
+        return THIRDS
+    seen = dict(store.fields(Glimpse, "id", "third", id=[row.id for row in rows]))
+    return min(seen.get(row.id, 0) for row in rows) + 1
+
+
+def wanted(
+    store: Store, rows: Sequence[Hypothesis], third: int
+) -> list[tuple[list[Property], list[Entity]]]:
+    """The cells that the rows need. Columns that need the same entities come together."""
+    columns: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        ids = _entity_ids(store.get(Registration, row.id), third)
+        columns[tuple(ids)] |= dict.fromkeys(store.get(Design, row.id).column_ids)
+    return [
+        (store.each(Property, list(props)), store.each(Entity, ids))
+        for ids, props in columns.items()
+    ]
+
+
+def look(store: Store, rows: Sequence[Hypothesis], third: int) -> None:
+    """At the last third, each row gets its test. All are stored, or none."""
+    with store.transaction():
+        for row in rows:
+            with recording_faults(store, row.id):
+                _look_at(store, store.get(Design, row.id), third)
+        for row in rows if third == THIRDS else ():
+            with recording_faults(store, row.id):
+                _allow_for_the_impression(store, row)
+
+
+def _look_at(store: Store, design: Design, third: int) -> None:
+    if third == THIRDS:
+        return store.add(run_test(store, design, "confirmation"))
+    registration, test = store.get(Registration, design.id), None
+    with suppress(Unmeasurable):  # a rare trait needs more entities
+        so_far = store.each(Entity, _entity_ids(registration, third))
+        test = run_test(store, design, "confirmation", entities=so_far)
+    store.put(Glimpse(id=design.id, third=third, result=test and test.result))
+    costs = any(prop.question for prop in store.each(Property, design.column_ids))
+    if test and costs and registration.stops_early and test.result.p > _HOPELESS[third]:
+        store.add(test.but(stopped=True))
+
+
+def _allow_for_the_impression(store: Store, row: Hypothesis) -> None:
+    """Where the model remembered a side, and enough other columns to show its impression."""
+    tests = store.all(Test, hypothesis_id=row.id)
+    if not tests or tests[0].result.p >= NEAR_MISS:
+        return
+    sweeps = [id for (id,) in store.fields(Sweep, "id", population_id=row.population_id)]
+    designs = store.all(
+        Design, id=[id for (id,) in store.fields(Hypothesis, "id", sweep_id=sweeps)]
+    )
+    props = store.all(Property, id=[id for design in designs for id in design.side_ids])
+    remembered = {prop.id: prop for prop in props if is_remembered(store, prop)}
+    own = store.get(Design, row.id).side_ids
+    others = [id for id, prop in remembered.items() if id not in own and prop.kind != "category"]
+    if len(others) >= FEWEST_COLUMNS and not remembered.keys().isdisjoint(own):
+        store.add(Challenger(store, row.id).impression(others))
+
+
+def _entity_ids(registration: Registration, third: int) -> list[str]:
+    ids = registration.entity_ids
+    return ids[: math.ceil(len(ids) * third / THIRDS)]

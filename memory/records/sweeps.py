@@ -1,0 +1,30 @@
+"""One outcome, and the explanations that are tried for it."""
+
+from typing import ClassVar
+
+from .base import Record
+from .inquiry import Association
+
+THIRDS = 3
+
+
+class Sweep(Record):
+    """Its rows are the hypotheses that carry its id."""
+
+    table: ClassVar[str] = "sweeps"
+
+    id: str
+    population_id: str
+    outcome_id: str
+    covariate_ids: list[str] = []  # the user's, for the regression of its rows together
+    usual_ids: list[str] = []  # and era or size, and region
+
+
+class Glimpse(Record):
+    """How a row of a sweep stands before its test. It earns no grade."""
+
+    table: ClassVar[str] = "glimpses"
+
+    id: str  # the hypothesis
+    third: int  # of its entities, that are filled
+    result: Association | None  # None while too few of them differ
