@@ -1,7 +1,9 @@
 """A run as files that need no server, no network and no Armchair."""
 
+import gc
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -18,7 +20,7 @@ from ..report.methods import caveat, methods
 from ..report.report import Report
 from ..report.status import run_state
 from ..review import cells, runs
-from .analyses import analyses
+from .analyses import Analysis, analyses
 from .public import PublicRun
 from .swapping import swapping_into
 from .tables import CODEBOOK, Correction, write_tables
@@ -30,8 +32,20 @@ _FINDING_COLUMNS += ["why", "parent", "verdict", "summary", "basis", "kind", "ba
 
 
 def export(folder: RunFolder, target: Path, overwrite: bool, quotes: bool) -> None:
-    with swapping_into(target, overwrite) as partial, held_still(folder) as store:
+    with swapping_into(target, overwrite) as partial, held_still(folder) as store, _unswept():
         _write(PublicRun(store), partial, quotes)
+
+
+@contextmanager
+def _unswept() -> Iterator[None]:
+    """Records form no cycles, and searching so many for one would take half of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _write(run: PublicRun, target: Path, quotes: bool) -> None:
@@ -45,6 +59,10 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
     estimated = [prop for table in tables for prop in table.estimated]
     title = status.question or "An estimated table"
     texts = {"methods.txt": methods(report, status, ranked, tree, estimated, len(corrections))}
+    shown, tests = list[Account](), list[Analysis]()
+    for finding in ranked:  # both, while its columns are in memory
+        shown.append(report.in_full(finding) if len(shown) < _PLOTTED else finding)
+        tests += analyses(run, finding.id)
     texts["index.html"] = render(
         "report.html",
         title=title,
@@ -52,7 +70,7 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         caveat=caveat(report) if estimated else "",
         digest=memo,
         tree=tree,
-        findings=[*map(report.in_full, ranked[:_PLOTTED]), *ranked[_PLOTTED:]],
+        findings=shown,
         tables=tables,
         commands=commands,
         methods=texts["methods.txt"],
@@ -62,7 +80,6 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         texts["tree.json"] = to_json(tree, indent=1).decode()
         texts["rules.txt"] = "\n".join([*rules, "", tree.summary, tree.basis])
     else:
-        tests = [each for finding in ranked for each in analyses(run, finding.id)]
         texts["findings.json"] = to_json(ranked, indent=1).decode()
         texts["findings.md"] = "\n".join(
             _markdown(title, run_state(status), memo, ranked, commands)

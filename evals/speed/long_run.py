@@ -5,6 +5,7 @@ from pathlib import Path
 
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import Cell, Finding
+from armchair.memory.store import Store
 
 from ..worlds.belief import one_seed
 from ..worlds.spec import Effect, Spec
@@ -43,6 +44,8 @@ def write_long_run(path: Path, findings: int) -> dict[str, str]:
         copy("properties", times, "true", unique)
         copy("cells", times, "true", f"{unique}, left(md5(property_id || copy), 20) AS property_id")
         copy("calls", times, "true", unique)
+        if times:
+            _give_each_its_columns(store, times)
         (cell,) = store.top(
             Cell, "seq", 1, property_id=best.outcome and best.outcome.id, origin="model"
         )
@@ -56,3 +59,18 @@ def write_long_run(path: Path, findings: int) -> dict[str, str]:
         "tree": "tree",
         "tables": "tables",
     }
+
+
+def _give_each_its_columns(store: Store, copies: int) -> None:
+    """Findings that all read the same cells would flatter whatever keeps those in memory."""
+
+    def point(table: str, finding: str, changes: str) -> None:
+        number = f"{finding}[2:]::INTEGER"
+        changes = changes.format(copy=f"({number} % {copies})")
+        store.execute(f"UPDATE {table} SET {changes} WHERE {number} >= 10")
+
+    for side in ("exposure_id", "outcome_id"):
+        point("designs", "id", f"{side} = left(md5({side} || {{copy}}), 20)")
+    for table in ("tests", "groundings"):
+        cells = "[left(md5(cell || {copy}), 20) FOR cell IN cell_ids::TEXT[]]"
+        point(table, "hypothesis_id", f"cell_ids = {cells}")
