@@ -13,6 +13,7 @@ from support.endpoint import prompt_of
 from support.wikimedia import query
 
 AGE = {"age": ["How old is this worker?", "0-120"]}
+MASS = {"mass": ["How heavy is it, in kg?", "number"]}
 LEFT = {"left": ["Did this worker leave the job?", "binary"]}
 
 
@@ -44,6 +45,9 @@ def reading(reply):
         (AGE, "I left in 1952, with 520 others.", "", 52, False),
         (AGE, "I drive 52 miles.", "I drive 52 miles.", 52, False),
         (AGE, "We made 52 million.", "", 52, False),
+        (AGE, "I left in May. I have 52 goats.", "I left in May.", 52, False),
+        (MASS, "It weighs 5.97\u00d710²⁴ kg.", "", 5.97e24, True),
+        (MASS, "It weighs 3 x 10^-5 kg.", "", 3e-5, True),
         (AGE, "My bus is the 52.", "I am 52.", 52, False),
         (AGE, "Well, I am fifty-two now.", "I am fifty-two", 52, True),
         (AGE, "我今年52岁。食堂很差。", "我今年52岁", 52, True),

@@ -97,10 +97,10 @@ def _runs_on(line: str, following: str, first: bool) -> bool:
 
 
 def _classified(line: str) -> Line:
-    if marked := _MARKED.fullmatch(line):
-        return Line(marked[2] or marked[4] or "", len(marked[1] or marked[3]))
     if re.fullmatch(r"[-=_* ]{3,}", line):  # a rule ends what stood above it
         return Line("", PLAIN)
+    if marked := _MARKED.fullmatch(line):
+        return Line(marked[2] or marked[4] or "", len(marked[1] or marked[3]))
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
     short = re.sub(r" \([^()]*\)$", "", bare(line))
     is_a_title = _SHORT.fullmatch(short) and not short.endswith((*_STOPS, ","))

@@ -88,14 +88,15 @@ class Reader:
             return replace(silent, reading=reading, says_yes=answer.says_yes)
         if not holds_quote(text, answer.quote):
             return silent
-        seen = [*shown, *document.beside(shown)]
-        cited = [each for each in dict.fromkeys(seen) if _is_cited(each, answer.quote)]
-        order = list(dict.fromkeys([*cited, *seen]))
+        cited = [each for each in document.with_context(shown) if _is_cited(each, answer.quote)]
+        order, small = document.with_context(cited or shown), self.extent is SMALL
         # A small model answers from a few sentences, and any of them may be its reason.
-        grounds = quoted(cited[:_MOST_QUOTED] or (shown if self.extent is SMALL else order[:2]))
+        grounds = quoted(cited[:_MOST_QUOTED] or (shown if small else order[:2]))
         if prop.kind == "binary":
             return Read(reading, order[0].page, grounds, (*order,), answer.says_yes)
-        values = {p: v for p in order if (v := self._value(p, prop, reading.answer)) is not None}
+        # It also takes any number in sight, so code must know the unit, or see the question.
+        found = {p: _value(p, prop, reading.answer, p.is_a_reply or not small) for p in order}
+        values = {passage: value for passage, value in found.items() if value is not None}
         if not values:
             is_a_judgment = prop.kind != "number" and not is_a_month(prop)
             return Read(reading, page, grounds) if is_a_judgment else silent
@@ -106,13 +107,14 @@ class Reader:
         moment = moment_in(passage.text, int(value)) if is_a_year(prop) else None
         return replace(read, reading=reading.but(value=value), moment=moment)
 
-    def _value(self, passage: Passage, prop: Property, said: float | str) -> float | str | None:
-        """A small model takes any number in sight, so code must know its unit, or its question."""
-        value = as_written(passage, prop, said)
-        trusted = self.extent is not SMALL or passage.is_a_reply
-        if value is None and trusted and prop.kind == "number" and not isinstance(said, str):
-            return said if not is_a_month(prop) and has_figure(passage, prop, said) else None
-        return value
+
+def _value(
+    passage: Passage, prop: Property, said: float | str, trusted: bool
+) -> float | str | None:
+    value = as_written(passage, prop, said)
+    if value is None and trusted and prop.kind == "number" and not isinstance(said, str):
+        return said if not is_a_month(prop) and has_figure(passage, prop, said) else None
+    return value
 
 
 def _is_cited(passage: Passage, quote: str) -> bool:

@@ -58,11 +58,12 @@ class Document:
         whole = fitting(self.passages, 2 * characters)
         return whole if whole == self.passages else fitting(self.passages, characters)
 
-    def beside(self, shown: Sequence[Passage]) -> list[Passage]:
-        """Those of its passages that come with these, as a reply does with its question."""
+    def with_context(self, shown: Sequence[Passage]) -> list[Passage]:
+        """These, and then those that come with them, as a reply does with its question."""
         others = (other for each in shown for other in (*each.exchange, each.antecedent) if other)
         places = {(other.page, other.position) for other in others}
-        return [each for each in self.passages if (each.page, each.position) in places]
+        beside = (each for each in self.passages if (each.page, each.position) in places)
+        return list(dict.fromkeys([*shown, *beside]))
 
     def ranked(self, prop: Property, count: int, floor: float) -> list[Passage]:
         """Those likeliest to answer. It sees one column, so it is blind too.

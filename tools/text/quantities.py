@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
+from unicodedata import normalize
 
 from armchair.memory.records import Property
 
@@ -13,6 +15,8 @@ from .units import SCALE, YEARS, Unit, asks_for_a_year, scale_in, unit_of
 _NUMBER = re.compile(
     r"(?<![\w.,/])(?P<sign>[-\N{MINUS SIGN}\N{EN DASH}])?(?P<currency>[$€£])?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)(?![.,]?\d|st\b|nd\b|rd\b|th\b|s\b)"
+    r"(?: ?[x\u00d7] ?10\^?(?P<power>(?<=\^)[-\u2212]?\d\d?"
+    r"|\u207b?[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]{1,2}))?"
     rf"(?: ?(?P<scale>{SCALE})\b)?"
 )
 _TO = r"\s?[-\N{EN DASH}]\s?"
@@ -33,7 +37,6 @@ _CLAUSE_END = re.compile(
 @dataclass(frozen=True)
 class Mention:
     start: int
-    clause: tuple[int, int]
     written: float  # without its scale word
     value: float
     unit: Unit
@@ -58,12 +61,12 @@ def mentions(text: str, prop: Property) -> list[Mention]:
         negative = match["sign"] or re.match(r" ?B\.?C\b|\s?BCE", after)
         written = float(match["digits"].replace(",", "")) * (-1 if negative else 1)
         scale = scale_in(match["scale"]) if match["scale"] else scale_in_question(_lead_in(before))
+        power = normalize("NFKC", match["power"] or "0").replace("\N{MINUS SIGN}", "-")
         found.append(
             Mention(
                 start=match.start(),
-                clause=(start, match.end() + len(after)),
                 written=written,
-                value=written * scale,
+                value=float(Decimal(str(written)).scaleb(int(power))) * scale,
                 unit=Unit(match["currency"]) if match["currency"] else unit_of(after),
                 years=frozenset(stated_years(f"{before[start:]} {after}") or stated_years(before)),
             )
