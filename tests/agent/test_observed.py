@@ -12,7 +12,7 @@ from armchair.agent.inputs import Inputs
 from armchair.evals.reading import planted
 from armchair.memory.records import Cell, Entity, Property
 from support import world
-from support.endpoint import prompt_of, purpose_of
+from support.endpoint import prompt_of
 
 NAMES = world.beast_names(5, 80)
 TRUTH = pd.DataFrame([{"entity": name, **world.traits(name)} for name in NAMES])
@@ -167,12 +167,9 @@ def test_filling_a_column_again_asks_only_for_its_new_gaps(written, serve):
 
 def test_a_column_that_table_read_is_not_checked_by_the_same_documents(serve):
     def script(body):
-        prompt = prompt_of(body)
-        if purpose_of(body) == "extract":
-            thing = re.search(r"What is its (\w+)", prompt)[1]
-            found = re.search(rf"(\d+) {thing}", prompt)
-            return {"value": found and int(found[1])}
-        return {"value": True} if purpose_of(body) == "check" else planted.read(prompt)
+        """The scripted reader knows one form of question."""
+        asked = r"How many \1 had this islander?"
+        return planted.read(re.sub(r"What is its (\w+)\?", asked, prompt_of(body)))
 
     planted.Corpus(0, 100).write(Path("texts"))
     names = [path.stem for path in sorted(Path("texts").iterdir())]
