@@ -154,23 +154,21 @@ async def test_a_long_refusal_is_heeded_by_the_next_run(wiki, bench_with):
     assert len(server.requests) == 1
 
 
-def planner(body):
-    year = {"name": "birth year", "question": "In which year was this laureate born?"}
-    age = {"name": "lifespan", "question": "How old was this laureate at death?"}
-    plan = {
-        "claim": "Laureates who were born later died younger",
-        "exposure": year | {"kind": "number", "unit": "year"},
-        "outcome": age | {"kind": "number", "unit": "years"},
-        "direction": "negative",
-    }
-    replies = {
-        "scope": {"plural": "Nobel laureates", "singular": "Nobel laureate", "realm": "people"},
-        "plans": {"plans": [plan]},
-        "check": {"value": False},
-    }
-    if purpose_of(body) in ("cell", "span"):
-        return script(body)
-    return replies.get(purpose_of(body), {})
+def sweep(endpoint, frame):
+    """Of a lifespan, over two columns: when each was born, and one that no article states."""
+    shoes = {"shoe_size": ["What was this poet's shoe size?", "30-50"]}
+    Path("ask.json").write_text(json.dumps(COLUMNS | shoes))
+    return [
+        *("run", "Why do some Nobel laureates live longer?", "--hypotheses", 2, "--run", "run"),
+        *("--properties", "ask.json", "--outcome", "lifespan", "--sample-size", 60),
+        *("--sample-from", frame, "--read", "wikipedia", *endpoint.flags),
+    ]
+
+
+def nobel_script(body):
+    if purpose_of(body) == "scope":
+        return {"plural": "Nobel laureates", "singular": "Nobel laureate", "realm": "people"}
+    return script(body) if purpose_of(body) in ("cell", "span") else {"value": False}
 
 
 def test_a_question_about_nobel_laureates_is_answered_on_a_bad_day(wiki, serve, cli, monkeypatch):
@@ -184,26 +182,21 @@ def test_a_question_about_nobel_laureates_is_answered_on_a_bad_day(wiki, serve, 
     server.lagging = server.policed = True
     server.busy_searches, server.least_floor, server.largest_reply = 1, 5, 3000
     monkeypatch.setattr(turns, "MINUTE", 60)
-    code, memo, said = cli(
-        *("run", "What shapes a Nobel laureate's life?", "--hypotheses", 1, "--sample-size", 60),
-        *("--sample-from", "wikidata", "--read", "wikipedia", "--run", "run"),
-        *serve(planner).flags,
-    )
+    code, memo, said = cli(*sweep(serve(nobel_script), "wikidata"))
     assert code == 0 and not server.breaches and len(server.requests) <= 12
     assert "A random 60 of the 80 Nobel laureates" in said and "at least 5 Wikimedia sites" in said
-    (finding,) = json.loads(cli("findings", "run", "--json")[1])
+    finding, *others = json.loads(cli("findings", "run", "--json")[1])
+    assert (finding["exposure"]["name"], finding["n"]) == ("birth_year", 60)
+    assert [each["grade"] for each in others] == ["unmeasurable"]
     assert finding["grade"] == "estimated" and finding["effect"] < -0.8
-    assert "lifespan" in memo and finding["id"] in memo
+    assert "lifespan" in memo and "birth year" in memo and finding["id"] in memo
 
 
 def test_a_run_that_can_draw_no_sample_exits_with_1_and_resumes(wiki, serve, cli):
     server = wiki(*map(poet, range(40)))
     server.fault = lambda asked: FAULTS["outage"]
-    code, _, said = cli(
-        *("run", "What shapes a Nobel laureate's life?", "--hypotheses", 1, "--run", "run"),
-        *("--sample-from", f"wikidata:{PRIZE}", "--read", "wikipedia", *serve(planner).flags),
-    )
+    code, _, said = cli(*sweep(serve(nobel_script), f"wikidata:{PRIZE}"))
     assert code == 1 and "No sample is drawn yet" in said
     server.fault = lambda asked: None
     assert cli("resume", "run")[0] == 0
-    assert len(json.loads(cli("findings", "run", "--json")[1])) == 1
+    assert json.loads(cli("findings", "run", "--json")[1])[0]["n"] == 40
