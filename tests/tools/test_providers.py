@@ -9,12 +9,13 @@ from armchair.memory.records import EndpointError, InputError
 from support.endpoint import Failure, Text, prompt_of
 from support.world import beast_names, entity_of
 
-AGE = {"age": ["How old is it?", "0-120"]}
+# Plainly no private matter, so no call is spent on asking whether it is one.
+AREA = {"area": ["What is the area of this country?", "0-120"]}
 WORKSPACE = "wrkspc_01Made0Up"
 
 
-def ages(options, names=None, **more):
-    return armchair.table(AGE, entities=names or beast_names(0, 3), run="run", **options | more)
+def areas(options, names=None, **more):
+    return armchair.table(AREA, entities=names or beast_names(0, 3), run="run", **options | more)
 
 
 def groq(thought=300, a_minute=8000, prompt=lambda body: len(prompt_of(body)) // 4):
@@ -37,23 +38,23 @@ def groq(thought=300, a_minute=8000, prompt=lambda body: len(prompt_of(body)) //
 
 def test_a_chosen_effort_reserves_what_replies_have_needed(serve, provider):
     endpoint = serve(groq())
-    made = ages(provider("groq", endpoint), reasoning_effort="medium")
-    assert made.frame.age.tolist() == [42] * 3
+    made = areas(provider("groq", endpoint), reasoning_effort="medium")
+    assert made.frame.area.tolist() == [42] * 3
     assert [body["max_tokens"] for body in endpoint.requests] == [4096, 450, 450]
 
 
 @pytest.mark.parametrize(("effort", "thought"), [("high", 300), (None, 5000)])
 def test_a_limit_that_is_refused_shrinks_at_the_cost_of_one_call(serve, provider, effort, thought):
     endpoint = serve(groq(thought))
-    made = ages(provider("groq", endpoint), beast_names(0, 20), reasoning_effort=effort)
-    assert made.frame.age.tolist() == [42] * 20
+    made = areas(provider("groq", endpoint), beast_names(0, 20), reasoning_effort=effort)
+    assert made.frame.area.tolist() == [42] * 20
     assert sum(body["max_tokens"] > 7900 for body in endpoint.requests) == 1
 
 
 def test_a_prompt_that_is_too_large_by_itself_fails_alone(serve, provider):
     names = beast_names(0, 20)
     endpoint = serve(groq(prompt=lambda body: 9000 if entity_of(body) == names[1] else 100))
-    made = ages(provider("groq", endpoint), names, concurrency=1)
+    made = areas(provider("groq", endpoint), names, concurrency=1)
     assert made.cells.state.tolist() == ["estimated", "failed", *["estimated"] * 18]
 
 
@@ -66,8 +67,8 @@ def test_openrouters_daily_limit_stops_the_run_and_says_until_when(serve, provid
     midnight = (time.time() // 86_400 + 1) * 86_400
     until = time.strftime("%Y-%m-%d %H:%M", time.localtime(reset or midnight))
     with pytest.raises(EndpointError, match=f"wait until {until}.*Nothing is lost"):
-        ages(provider("openrouter", endpoint), concurrency=1)
-    assert ages(provider("openrouter", endpoint)).frame.age.tolist() == [42] * 3
+        areas(provider("openrouter", endpoint), concurrency=1)
+    assert areas(provider("openrouter", endpoint)).frame.area.tolist() == [42] * 3
     assert len(endpoint.requests) == 4
 
 
@@ -80,14 +81,14 @@ def test_an_organisations_key_names_its_workspace_to_anthropic_alone(serve, prov
     endpoint, other = serve(script), serve(lambda body: {"value": 42})
     monkeypatch.delenv("ANTHROPIC_WORKSPACE_ID", raising=False)
     with pytest.raises(EndpointError, match="set ANTHROPIC_WORKSPACE_ID"):
-        ages(provider("anthropic", endpoint))
+        areas(provider("anthropic", endpoint))
     assert len(endpoint.requests) == 1
 
     monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", f"{WORKSPACE}\nX-Other: 1")
     with pytest.raises(InputError, match="only the workspace's id"):
-        ages(provider("anthropic", endpoint))
+        areas(provider("anthropic", endpoint))
 
     monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", WORKSPACE)
-    assert ages(provider("anthropic", endpoint)).frame.age.tolist() == [42] * 3
-    ages(other.options)
+    assert areas(provider("anthropic", endpoint)).frame.area.tolist() == [42] * 3
+    areas(other.options)
     assert other.headers and not any("anthropic-workspace-id" in each for each in other.headers)

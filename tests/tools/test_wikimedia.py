@@ -220,7 +220,7 @@ def test_a_study_ends_checked_with_its_frame_and_credited_quotes(wiki, serve):
         sample_from="wikidata",
         sample_size=60,
         read="wikipedia",
-        check="wikipedia",
+        check="wikidata",
         run="run",
         **serve(script).options,
     )
@@ -228,9 +228,12 @@ def test_a_study_ends_checked_with_its_frame_and_credited_quotes(wiki, serve):
     assert (finding.grade, finding.read) == ("checked", True) and finding.effect < -0.8
     assert any("A random 60 of the 80 Quill laureates" in note for note in finding.notes)
     checks = query(run, "SELECT quote, address, credit FROM cells WHERE state = 'checked'")
-    assert len(checks) == 72 and checks["quote"].str.contains("was a poet").all()
-    assert checks["address"].str.startswith("https://en.wikipedia.org/wiki/Poet_").all()
-    assert checks["credit"].str.endswith("https://creativecommons.org/licenses/by-sa/4.0/").all()
+    assert len(checks) == 72 and checks["quote"].str.startswith("date of birth: 2 May").all()
+    assert checks["credit"].str.endswith("Wikidata, CC0").all()
+    read = query(run, "SELECT quote, address, credit FROM cells WHERE state = 'estimated'")
+    assert len(read) == 120 and read["quote"].str.contains("was a poet").all()
+    assert read["address"].str.startswith("https://en.wikipedia.org/wiki/Poet_").all()
+    assert read["credit"].str.endswith("https://creativecommons.org/licenses/by-sa/4.0/").all()
 
 
 @given(st.dates(), st.dates())
