@@ -114,12 +114,13 @@ class Agenda:
         self._store.update(info, share_done=share)
         publish(self._store)
         if not self.open_ended:
-            return "The hypothesis was tested."
+            tested = self._store.count(Finding) > self._store.count(Finding, grade="unmeasurable")
+            return "The hypothesis was tested." if tested else "Nothing could be tested."
         if self.pace.stalled:
             return "The model's last dozen hypotheses could not be measured."
         if self.room > 0:
-            return "The model had no new hypothesis to offer."
-        return f"Reached the limit of {limit} hypotheses."
+            return "No further explanation could be found."
+        return f"Reached the limit of {limit} explanations."
 
     def _choose(self) -> Hypothesis | Opening | Sweeping | None:
         """A person's own come first, and what is under way is finished before more is begun."""

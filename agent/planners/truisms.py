@@ -17,9 +17,10 @@ from ..plan import Idea, When
 
 Column = Property | PlannedColumn
 
-_TRUISM = 0.5  # cosines between two columns' wordings
-_SAME_FAMILY = 0.6
-_ONE_ROW = 0.75
+# Cosines, set on eight outcomes of five sorts.
+_TRUISM = 0.6  # between the wordings of two columns
+_ITS_FAMILY = 0.5  # between a column's and the name of a family
+_ONE_ROW = 0.85
 _TIMES: tuple[When, ...] = get_args(When)
 
 
@@ -54,7 +55,7 @@ class Truisms:
     def _kin(self) -> list[Idea]:
         """The library's traits that are much the same as the outcome, the nearest first."""
         near = [(self.likeness.between(self.outcome, idea.column), idea) for idea in self.library]
-        return [idea for r, idea in sorted(near, key=lambda each: -each[0]) if r >= _SAME_FAMILY]
+        return [idea for r, idea in sorted(near, key=lambda each: -each[0]) if r >= _TRUISM]
 
     @cached_property
     def when(self) -> When | None:
@@ -67,7 +68,7 @@ class Truisms:
         if idea.family:
             family = PlannedColumn(name=idea.family)
             if idea.family in {each.family for each in self._kin} or (
-                self.likeness.between(self.outcome, family) >= _SAME_FAMILY
+                self.likeness.between(self.outcome, family) >= _ITS_FAMILY
             ):
                 return True
         return self.likeness.between(self.outcome, idea.column) >= _TRUISM

@@ -27,9 +27,6 @@ from .rows import rows_of, rows_told
 from .tally import Tally
 from .track_record import track_record
 
-_LOOKED_UP = """SELECT DISTINCT property_id FROM cells WHERE state = 'checked'
-    AND id NOT IN (SELECT undoes FROM cells WHERE undoes IS NOT NULL)"""
-
 
 class Report:
     """Of the store as it now stands. Make another after any write."""
@@ -104,7 +101,9 @@ class Report:
     @cached_property
     def _looked_up(self) -> set[str]:
         """The columns that have any checked cell."""
-        return {id for (id,) in self.store.rows(_LOOKED_UP)}
+        return {
+            id for (id,) in self.store.rows("SELECT DISTINCT property_id FROM lookups WHERE found")
+        }
 
     def _account(self, finding: Finding) -> Account:
         """One finding that cannot be worded must not hide the rest."""

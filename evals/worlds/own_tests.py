@@ -2,11 +2,11 @@
 
 from armchair.agent.graph import discover
 from armchair.agent.registering import extend_undecided
-from armchair.memory.records import POPULATION_ID, Design, Finding, Hypothesis, Property
+from armchair.memory.records import POPULATION_ID, Design, Finding, Hypothesis
 
 from ..scratch import ScratchStore
 from .scoring import Tally
-from .trial import agent_on
+from .trial import agent_on, column_of
 from .world import Planted, World
 
 
@@ -24,7 +24,7 @@ async def own_tests(world: World) -> Tally:
 
 async def _stages(world: World, planted: Planted) -> list[Finding]:
     """The finding as it stood after each. A claim of no effect is made in the model's favour."""
-    store, (x, y) = ScratchStore(), (_column(world, name) for name in planted.columns)
+    store, (x, y) = ScratchStore(), (column_of(world, name) for name in planted.columns)
     direction = -1 if planted.effect.r < 0 else 1
     async with agent_on(world, store, command="test") as study:
         store.add(x, y, Hypothesis(id="h1", claim="They go together", population_id=POPULATION_ID))
@@ -35,11 +35,3 @@ async def _stages(world: World, planted: Planted) -> list[Finding]:
             stages.append(store.get(Finding, f"h{len(stages) + 1}"))
             extend_undecided(store, study.ledger)
     return stages
-
-
-def _column(world: World, name: str) -> Property:
-    if name in world.binary:
-        name, kind, question = f"has great {name}", "binary", f"Does this island have {name}?"
-    else:
-        kind, question = "number", f"What is the {name} of this island?"
-    return Property.define(POPULATION_ID, name=name, kind=kind, question=question)

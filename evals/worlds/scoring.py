@@ -32,7 +32,7 @@ Tally = Counter[str]  # counts that add up over seeds
 _NO_EFFECT = 0.02  # the population's statistics are this rough
 _TOP = 20
 _TARGET_SIZE = 0.4
-_PLAIN_KINDS = ("linear", "group")
+_PLAIN_KINDS = ("linear", "group", "cause")
 
 
 class Scorer:

@@ -10,9 +10,11 @@ from armchair.tools.sheets.reading import read_settings
 
 from .vocabulary import MOST_COLUMNS
 
+_MOST_EXPLAINED = 0.9
+
 Share = Annotated[float, Field(ge=0, le=1)]
 EffectKind = Literal[
-    "linear", "group", "subgroup", "curved", "confounded", "reversal", "share", "types"
+    "linear", "group", "subgroup", "curved", "confounded", "reversal", "share", "types", "cause"
 ]
 COLUMNS_OF: dict[EffectKind, int] = {
     "linear": 2,
@@ -22,6 +24,7 @@ COLUMNS_OF: dict[EffectKind, int] = {
     "confounded": 3,
     "reversal": 3,
     "share": 1,  # a yes/no column whose yes is r / 2 above one half
+    "cause": 1,  # of the world's one outcome, which the run is then asked to explain
     "types": 3,  # yes/no columns, any two of which correlate r
 }
 
@@ -57,11 +60,19 @@ class Spec(Record):
     unknown: Annotated[Share, Field(le=0.5)] = 0.02  # on average; more for the obscure
     source_error: Share = 0.0
     checks: Annotated[int, Field(ge=0, le=300)] = 60  # entities per finding; 0 for no source
-    hypotheses: Annotated[int, Field(ge=1, le=10_000)] = 60
+    hypotheses: Annotated[int, Field(ge=1, le=10_000)] = 105  # every pair of 15 columns
+
+    @property
+    def has_outcome(self) -> bool:
+        return any(effect.kind == "cause" for effect in self.effects)
 
     @property
     def columns(self) -> int:
-        return self.null_columns + sum(COLUMNS_OF[e.kind] * e.count for e in self.effects)
+        return (
+            self.null_columns
+            + self.has_outcome
+            + sum(COLUMNS_OF[e.kind] * e.count for e in self.effects)
+        )
 
 
 def _large(name: str, times: int, null_columns: int, hypotheses: int) -> Spec:
@@ -69,6 +80,7 @@ def _large(name: str, times: int, null_columns: int, hypotheses: int) -> Spec:
     return Spec(name=name, effects=effects, null_columns=null_columns, hypotheses=hypotheses)
 
 
+_CAUSES = [Effect(kind="cause", count=2), Effect(kind="cause", r=-0.4)]
 _NEW_KINDS = [
     Effect(kind="share", r=0.5),
     Effect(kind="share", r=0, count=3),
@@ -80,6 +92,7 @@ PRESETS = {
         Spec(),
         Spec(name="independent", shared_error=0, false_beliefs=0, checks=0),
         Spec(name="small", entities=100),
+        Spec(name="sweep", entities=100, effects=_CAUSES, null_columns=17, hypotheses=20),
         Spec(name="noisy", estimate_r=0.75),
         Spec(name="binary", binary=True),
         Spec(name="wrong-source", source_error=0.1),
@@ -91,7 +104,7 @@ PRESETS = {
             asked=True,
             effects=[Effect(kind="linear", r=0), Effect(kind="linear", r=0.3)],
         ),
-        _large("wide", 2, 6, 110),
+        _large("wide", 2, 6, 780),
         _large("long", 6, 18, 1000),
     )
 }
@@ -115,6 +128,8 @@ def read_spec(name: str | Path) -> Spec:
         raise InputError(f"{path} needs {spec.columns} columns. A world has 2 to {MOST_COLUMNS}.")
     if spec.asked and any(COLUMNS_OF[effect.kind] != 2 for effect in spec.effects):
         raise InputError(f"{path}, asked: it takes only effects of two columns.")
+    if sum(e.r**2 * e.count for e in spec.effects if e.kind == "cause") > _MOST_EXPLAINED:
+        raise InputError(f"{path}, effects: the causes' squared r must add up to 0.9 at most.")
     if 0 < spec.checks < 12:
         raise InputError(f"{path}, checks: give 0, or at least 12.")
     return spec

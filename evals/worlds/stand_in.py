@@ -59,6 +59,8 @@ class StandIn:
 
     def _value(self, question: str, entity: str) -> float | bool | None:
         row = self._row.get(entity)
+        if "one person's" in question or "may be alive" in question:  # islands are not people
+            return False
         if " / " in entity:  # two names, which it knows to be the same or not
             first, second = map(column_in, entity.split(" / "))
             return first is not None and first == second

@@ -9,7 +9,7 @@ import pandas as pd
 from armchair.agent.settings import Settings
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import open_workbench
-from armchair.memory.records import POPULATION_ID, Finding, Population, RunInfo
+from armchair.memory.records import POPULATION_ID, Finding, Population, Property, RunInfo
 from armchair.memory.store import Store
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.table import TruthTable
@@ -52,7 +52,10 @@ async def agent_on(
         info = RunInfo(
             command=command, question=QUESTION, settings=chosen.model_dump(), model="stand-in"
         )
-        store.add(info, Population(id=POPULATION_ID))
+        outcomes = [column_of(world, name).but(supplied=True) for name in world.outcome]
+        for outcome in outcomes:
+            info = info.but(arguments={"outcome": outcome.name})
+        store.add(info, Population(id=POPULATION_ID), *outcomes)
         table = pd.DataFrame({"entity": world.names, **world.source()})
         table.columns = [f"has great {c}" if c in world.binary else c for c in table.columns]
         origins = [TruthTable(table, "the true table")] if spec.checks else []
@@ -60,3 +63,11 @@ async def agent_on(
             open_workbench(store, chosen, Reporter(), origins, **connect)
         )
         yield Study(bench, on_finding)
+
+
+def column_of(world: World, name: str) -> Property:
+    if name in world.binary:
+        name, kind, question = f"has great {name}", "binary", f"Does this island have {name}?"
+    else:
+        kind, question = "number", f"What is the {name} of this island?"
+    return Property.define(POPULATION_ID, name=name, kind=kind, question=question)

@@ -42,8 +42,13 @@ class World:
         rng = random.Random(seed)
         self.columns = rng.sample(COLUMNS, spec.columns)
         free = list(self.columns)
+        self.outcome = [free.pop()] if spec.has_outcome else []
         self.planted = [
-            Planted(effect, [free.pop() for _ in range(COLUMNS_OF[effect.kind])])
+            Planted(
+                effect,
+                [free.pop() for _ in range(COLUMNS_OF[effect.kind])]
+                + self.outcome * (effect.kind == "cause"),
+            )
             for effect in spec.effects
             for _ in range(effect.count)
         ]
@@ -59,7 +64,7 @@ class World:
             if p.effect.kind == "share"
         }
         self.family = {name: name for name in free}
-        self.family |= {name: p.columns[0] for p in self.planted for name in p.columns}
+        self.family |= {name: p.columns[-1] for p in self.planted for name in p.columns}
         self.beliefs: dict[str, str] = {}  # a column, and the unrelated one that it is guessed from
         for name in rng.sample(self.columns, min(spec.false_beliefs, len(self.columns))):
             if unrelated := [c for c in self.columns if self.family[c] != self.family[name]]:
@@ -121,6 +126,11 @@ class World:
                     own = noise()
                     z[x] = mix(z[third], _REVERSAL_PULL, own)
                     z[y] = mix(z[third], -np.sign(r) * _REVERSAL_PULL * 1.3, mix(own, linear))
+        causes = [each for each in self.planted if each.effect.kind == "cause"]
+        for outcome in self.outcome:
+            weights = np.array([2 * np.sin(np.pi * each.effect.r / 6) for each in causes])
+            explained = weights @ np.array([z[each.columns[0]] for each in causes])
+            z[outcome] = explained + np.sqrt(max(1 - weights @ weights, 0)) * z[outcome]
         fame = noise()
         impression = mix(fame, _HALO)
         believed, reworded = {}, {}

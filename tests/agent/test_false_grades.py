@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 import armchair
 from armchair.agent.evidence import grading
 from armchair.agent.evidence.grading import Dossier
-from armchair.agent.nodes import analyse, follow_up, ground, score, simulate
+from armchair.agent.nodes import analyse, follow_up, ground, score
 from armchair.agent.search.pursuit import Pursuit
+from armchair.agent.sweeps import thirds
 from armchair.evals.reading import planted
 from armchair.memory import migrations, records
 from armchair.memory.records import Association, Design, Hypothesis, Registration
@@ -188,8 +189,10 @@ def test_a_covariate_that_a_planner_chose_makes_no_finding(serve):
     endpoint = serve(lambda b: {"plans": [plan]} if purpose_of(b) == "plans" else world.script(b))
     options = {"data": pd.DataFrame({"entity": world.beast_names(1, 300)} | columns)}
     options |= endpoint.options
-    proposed = armchair.run("What patterns are there among beasts?", hypotheses=1, **options)
-    finding = proposed.finding("h1")
+    proposed = armchair.run("Why have beasts points?", outcome="points", hypotheses=2, **options)
+    proposed.steer("follow", "h1")
+    armchair.resume(proposed.path)
+    finding = proposed.finding("h3")
     assert finding.grade == "not_found" and "with or without allowing for points" in finding.claim
     assert finding.tests[0].result.ways[1] < -0.7
     assert armchair.test(plan=plan, **options).finding("h1").grade == "observed"
@@ -201,13 +204,12 @@ def test_slow_workers_test_each_pair_once(serve):
     data = pd.DataFrame({name: era + rng.normal(size=200) for name in ("horns", "tusks", "paws")})
 
     def script(body):
-        if "go together" in prompt_of(body):
-            time.sleep(0.2)
-        return Text("No idea.") if purpose_of(body) == "facts" else world.script(body)
+        time.sleep(0.05)
+        return Text("No idea.")
 
     run = armchair.run(
         "What patterns are there among beasts?",
-        data=data.assign(entity=world.beast_names(4, 200)),
+        data=data.assign(id=range(200)),
         hypotheses=36,
         **serve(script).options,
     )
@@ -234,7 +236,7 @@ def test_a_number_that_agrees_with_its_own_opposite_is_only_a_lead(serve):
 @pytest.mark.parametrize(
     ("module", "name", "grade"),
     [
-        (simulate, "entities_to_test", "unmeasurable"),
+        (thirds, "run_test", "unmeasurable"),
         (analyse, "check_for_artefacts", "lead"),
         (ground, "check_against_sources", "observed"),
         (score, "interest", "observed"),
@@ -263,7 +265,10 @@ def test_a_run_survives_a_fault_in_one_hypothesis(serve, monkeypatch, module, na
 
 def test_a_run_survives_a_fault_in_planning(serve, monkeypatch):
     monkeypatch.setattr(Pursuit, "_plan", lambda *_: 1 / 0)
-    assert explore_a_table(serve).finding("h1").grade == "observed"
+    run = explore_a_table(serve)
+    run.steer("follow", "h1")
+    (command,) = armchair.resume(run.path).status.commands
+    assert command.state == "failed" and "ZeroDivisionError in " in command.response
 
 
 def explore_a_table(serve):

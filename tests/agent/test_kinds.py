@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import armchair
-from armchair.agent.agenda.policy import Strategy
 from armchair.agent.evidence.trends import is_year
 from armchair.agent.graph import discover
 from armchair.evals.scratch import ScratchStore
@@ -114,9 +113,9 @@ def test_a_share_or_types_that_make_no_sense_are_refused(beasts, design, message
 
 async def test_a_run_offers_shares_and_types_sparingly():
     effects = [Effect(kind="share", r=0.6, count=4), Effect(kind="types", r=0.7)]
-    spec = Spec(entities=150, effects=effects, estimate_r=0.98, false_beliefs=0, hypotheses=20)
+    spec = Spec(entities=150, effects=effects, estimate_r=0.98, false_beliefs=0, hypotheses=24)
     store = ScratchStore()
-    async with agent_on(World(spec, 0), store, Strategy()) as study:
+    async with agent_on(World(spec, 0), store) as study:
         await discover(study, None, workers=1)
     others = [finding for finding in store.all(Finding) if not finding.is_correlation]
     assert {(each.kind, each.grade) for each in others} == {

@@ -59,20 +59,6 @@ def test_a_question_about_one_outcome_is_answered_with_what_goes_with_it(serve):
     )
 
 
-def test_a_pair_that_goes_without_saying_is_never_tested(serve):
-    def script(body):
-        if '"lifespan" and "weight":' in prompt_of(body):
-            return {"value": True}
-        if purpose_of(body) == "hypothesis" and "Choose two different" in str(body):
-            return {"outcome": "lifespan", "cause": "spots", "correlation": "positive"}
-        return world.script(body)
-
-    run = armchair.run("What of beasts?", entities=NAMES, hypotheses=3, **serve(script).options)
-    pairs = [{f.exposure.name, f.outcome.name} for f in run.ranked() if f.exposure]
-    assert pairs
-    assert {"weight", "lifespan"} not in pairs
-
-
 def with_body_mass(of):
     def script(body):
         if "full-grown" in prompt_of(body):

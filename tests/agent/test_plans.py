@@ -19,6 +19,7 @@ from armchair.agent.planners.freeform import Plans
 from armchair.memory.records import InputError
 from armchair.tools.models.embedded.catalog import BASIC
 from support import world
+from support.checking import Notes
 from support.endpoint import prompt_of, purpose_of
 
 WEIGHT = {"name": "weight", "kind": "number", "question": "How heavy is this beast?", "unit": "kg"}
@@ -48,28 +49,41 @@ def strong(*batches):
     return script
 
 
-def test_a_model_whose_plans_validate_takes_no_small_steps_and_its_cells_stay_blind(serve):
-    spots = {"name": "spots", "kind": "number", "question": "How many spots has this beast?"}
-    endpoint = serve(strong([PLAN, {"claim": "broken"}, PLAN | {"exposure": spots}]))
-    run = armchair.run("What about beasts?", hypotheses=1, **SMALL, **endpoint.options)
-    assert run.ranked()[0].claim == HEADLINE
-    assert not {"facts", "hypothesis", "property"} & set(map(purpose_of, endpoint.requests))
-    assert not any("outlive" in prompt for prompt in endpoint.prompts("cell"))
+def explaining(*batches):
+    left = list(batches)
+
+    def script(body):
+        if purpose_of(body) == "explanations":
+            return {"columns": left.pop(0) if len(left) > 1 else left[0]}
+        return {"outcome": "live longer"} if purpose_of(body) == "aim" else world.script(body)
+
+    return script
+
+
+WHY = "Why do some beasts live longer?"
+SPOTS = {"name": "spots", "kind": "number", "question": "How many spots has this beast?"}
+
+
+def test_a_model_whose_explanations_validate_needs_no_library_and_sees_no_cell(serve):
+    endpoint = serve(explaining([WEIGHT, {"name": "broken"}], [SPOTS]))
+    run = armchair.run(WHY, hypotheses=1, **SMALL, **endpoint.options)
+    assert (run.finding("h1").exposure.name, run.finding("h1").grade) == ("weight", "estimated")
+    assert not {"facts", "trait"} & set(map(purpose_of, endpoint.requests))
+    assert not any("longer" in prompt for prompt in endpoint.prompts("cell"))
+    run.steer("drop", "h1")
     armchair.resume(run.path, hypotheses=2)
-    told = endpoint.prompts("plans")[-1]
-    assert 'Column in hand: "weight"' in told
-    assert f'Tested, estimated: "{HEADLINE}"' in told
-    confirmers = [row.entity for row in run.finding("h1").rows if row.part == "confirmation"]
-    assert not any(name in told for name in confirmers)
+    told = endpoint.prompts("explanations")[-1]
+    assert 'Already tried: "weight"' in told and 'The outcome: "lifespan"' in told
+    assert not any(row.entity in told for row in run.finding("h1").rows)
+    assert run.finding("h2").exposure.name == "spots"
 
 
-def test_a_plan_may_fill_idle_fields_and_name_a_column_of_the_plan_before_it(serve):
-    spots = {"name": "spots", "kind": "number", "question": "How many spots has this beast?"}
-    second = PLAN | {"exposure": spots, "outcome": {"name": "lifespan"}}
-    idle = {"share": 0, "level": "", "traits": None}
-    endpoint = serve(strong([PLAN | idle, second | idle], []))
-    run = armchair.run("What about beasts?", hypotheses=2, **SMALL, **endpoint.options)
-    assert {run.finding(id).exposure.name for id in ("h1", "h2")} == {"weight", "spots"}
+def test_an_explanation_may_fill_idle_fields_but_not_restate_the_outcome(serve):
+    idle = {"unit": "", "levels": [], "min": None}
+    restated = {"name": "long life", "kind": "binary", "question": "Does this beast live long?"}
+    endpoint = serve(explaining([restated, WEIGHT | idle, SPOTS | idle]))
+    run = armchair.run(WHY, hypotheses=2, **SMALL, **endpoint.options)
+    assert [run.finding(id).exposure.name for id in ("h1", "h2")] == ["weight", "spots"]
 
 
 def test_a_broad_idea_is_the_sum_of_its_signs_and_their_agreement_is_shown(serve):
@@ -89,11 +103,13 @@ def test_a_broad_idea_is_the_sum_of_its_signs_and_their_agreement_is_shown(serve
     assert any("3 signs of hardiness agree" in each.text for each in finding.challenges)
 
 
-def test_a_proposed_plan_with_a_control_is_worded_as_it_was_tested(serve):
-    spots = {"name": "spots", "kind": "number", "question": "How many spots has this beast?"}
-    endpoint = serve(strong([PLAN | {"covariates": [spots]}]))
-    run = armchair.run("What about beasts?", hypotheses=1, **SMALL, **endpoint.options)
-    assert run.finding("h1").claim == f"{HEADLINE}, allowing for spots"
+def test_a_follow_up_with_a_control_is_worded_as_it_was_tested(serve):
+    plan = {"exposure": SPOTS, "outcome": {"name": "lifespan"}, "covariates": [{"name": "weight"}]}
+    first = explaining([WEIGHT])
+    endpoint = serve(lambda b: {"plans": [plan]} if purpose_of(b) == "plans" else first(b))
+    run = armchair.run(WHY, hypotheses=2, **SMALL, **endpoint.options)
+    assert run.finding("h2").parent == "h1"
+    assert run.finding("h2").claim.endswith(", with or without allowing for weight")
 
 
 def test_a_refused_plan_goes_back_with_its_reason(serve):
@@ -108,23 +124,26 @@ def test_a_refused_plan_goes_back_with_its_reason(serve):
 
 
 def test_a_model_whose_plans_do_not_validate_is_not_asked_for_more(serve):
-    endpoint = serve()
-    run = armchair.run("What about beasts?", hypotheses=2, **SMALL, **endpoint.options)
-    assert (len(run.ranked()), len(endpoint.prompts("plans"))) == (2, 3)
+    endpoint = serve(explaining([]))
+    run = armchair.run(WHY, hypotheses=2, **SMALL, **endpoint.options)
+    assert (len(run.ranked()), len(endpoint.prompts("explanations"))) == (2, 3)
+    assert not endpoint.prompts("plans")
 
 
 def test_a_strong_model_s_private_trait_is_withheld_with_its_reason(serve):
     gay = {"name": "was gay", "kind": "binary", "question": "Was this king gay?"}
-    plans = strong([PLAN | {"exposure": gay}, PLAN])
+    plans = explaining([gay, WEIGHT])
 
     def script(body):
         kings = {"plural": "kings", "singular": "king", "realm": "people"}
         return kings if purpose_of(body) == "scope" else plans(body)
 
     endpoint = serve(script)
-    run = armchair.run("What of kings?", hypotheses=2, **SMALL, **endpoint.options)
-    assert run.ranked()[0].exposure.name == "weight"
-    assert "may be alive" in run.finding("h1").summary
+    options = {"hypotheses": 1, "reporter": (notes := Notes()), **SMALL, **endpoint.options}
+    assert (
+        armchair.run("Why do kings live longer?", **options).ranked()[0].exposure.name == "weight"
+    )
+    assert any("was gay" in note and "may be alive" in note for note in notes.said)
     assert not any("Question: Was this king gay" in prompt for prompt in endpoint.prompts("cell"))
 
 

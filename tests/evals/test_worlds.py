@@ -9,11 +9,10 @@ from scipy import stats
 
 import armchair
 from armchair import evaluate
-from armchair.agent.agenda.policy import Strategy
 from armchair.agent.graph import discover
 from armchair.evals.scratch import ScratchStore
-from armchair.evals.worlds import belief, search
-from armchair.evals.worlds.spec import Effect, Spec
+from armchair.evals.worlds import belief
+from armchair.evals.worlds.spec import PRESETS, Effect, Spec
 from armchair.evals.worlds.trial import agent_on
 from armchair.evals.worlds.world import World
 from armchair.memory.records import Design, Finding, Hypothesis, Registration
@@ -69,31 +68,16 @@ def test_a_bad_spec_names_its_field(cli, text, message):
     assert (code, message in err) == (2, True)
 
 
-async def test_mining_finds_curves_and_subgroups_and_memory_prevents_repeats():
-    effects = [
-        Effect(kind="curved", r=0.7),
-        Effect(kind="subgroup", r=0.7),
-        Effect(kind="confounded", r=0.5),
-    ]
-    spec = Spec(
-        effects=effects, estimate_r=0.99, shared_error=0, false_beliefs=0, checks=0, hypotheses=40
-    )
-    whole = await search.one_variant(spec, 1, search.VARIANTS["the agent"])
-    assert (whole["found curved"], whole["found subgroup"], whole["found confounded"]) == (
-        1,
-        1,
-        1,
-    )
-    assert whole["duplicates"] == 0
-    unmined = await search.one_variant(spec, 1, search.VARIANTS["without mining"])
-    assert unmined["found curved"] == 0
-    forgetful = await search.one_variant(spec, 1, search.VARIANTS["without memory of rewordings"])
-    assert forgetful["cells"] > whole["cells"]
+async def test_a_sweep_finds_the_causes_of_its_outcome_for_part_of_the_cells():
+    spec = PRESETS["sweep"].but(entities=200, false_beliefs=0)
+    tally = await belief.one_seed(spec, 0)
+    assert (tally["found cause"], tally["checked false"], tally["duplicates"]) == (3, 0, 0)
+    assert tally["cells"] < 0.8 * spec.entities * spec.columns
 
 
 async def test_several_workers_register_each_pair_once_and_keep_to_the_limit():
     store = ScratchStore()
-    async with agent_on(World(Spec(entities=150), 0), store, Strategy(), hypotheses=30) as study:
+    async with agent_on(World(Spec(entities=150), 0), store, hypotheses=30) as study:
         await discover(study, None, workers=4)
     designs = store.each(Design, [each.id for each in store.all(Registration)])
     assert len({design.pair for design in designs}) == len(designs) > 5

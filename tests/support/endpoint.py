@@ -3,6 +3,7 @@
 import json
 import math
 import threading
+import traceback
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -68,6 +69,9 @@ class Endpoint:
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
             return self.script(body)
+        except Exception as fault:  # a dropped connection would be tried again for minutes
+            traceback.print_exc()
+            return Failure(401, f"The script failed on {purpose_of(body)}: {fault!r}")
         finally:
             with self._lock:
                 self.in_flight -= 1
