@@ -45,7 +45,7 @@ def reading(reply):
         (AGE, "I left in 1952, with 520 others.", "", 52, False),
         (AGE, "I drive 52 miles.", "I drive 52 miles.", 52, False),
         (AGE, "We made 52 million.", "", 52, False),
-        (AGE, "I left in May. I have 52 goats.", "I left in May.", 52, False),
+        (AGE, "I left town. I have 52 goats.", "I left town.", 52, False),
         (MASS, "It weighs 5.97\u00d710²⁴ kg.", "", 5.97e24, True),
         (MASS, "It weighs 3 x 10^-5 kg.", "", 3e-5, True),
         (AGE, "My bus is the 52.", "I am 52.", 52, False),
