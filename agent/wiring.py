@@ -1,5 +1,6 @@
 """Puts a study's parts together, for the commands and for the evaluations alike."""
 
+from collections.abc import Callable
 from functools import partial
 
 from armchair.memory.records import (
@@ -37,7 +38,12 @@ from .workbench import Workbench
 
 
 class Study:
-    def __init__(self, bench: Workbench, on_finding: OnFinding | None = None) -> None:
+    def __init__(
+        self,
+        bench: Workbench,
+        on_finding: OnFinding | None = None,
+        on_third: Callable[[float], None] = lambda seconds: None,
+    ) -> None:
         store, info = bench.store, bench.store.get(RunInfo, "run")
         open_ended, is_survey = info.command != "test", store.count(Population, simulated=True)
         self.bench, self.question = bench, info.question
@@ -64,7 +70,7 @@ class Study:
         self.pursuit = Pursuit(bench, ledger, self.planner, self.columns.variables, self.look)
         aiming = Aiming(store, self.planner, self.columns, partial(population_of, bench), ledger)
         batches = Batches(store, self.planner, librarian, self.columns, ledger)
-        self.sweeper = Sweeper(bench, self.planner, self.columns, ledger, aiming, batches)
+        self.sweeper = Sweeper(bench, self.planner, self.columns, ledger, aiming, batches, on_third)
         if is_survey and (real := Respondents(store)).present:
             bench.sources.append(real)
 

@@ -12,6 +12,7 @@ from armchair.memory.records import Action, Call, Command, Lesson
 
 from .access import ask
 from .report.account import Account, FullAccount
+from .report.answer import COLUMNS as ANSWER_COLUMNS
 from .report.digest import Digest
 from .report.status import Status
 from .review import cells, findings, runs, steering
@@ -62,6 +63,14 @@ class Run:
         import pandas as pd
 
         return pd.DataFrame([dict(finding) for finding in self.ranked()], columns=_COLUMNS)
+
+    @property
+    def answer(self) -> "pd.DataFrame":
+        """A row for each explanation of each outcome, as in an export's answer.csv."""
+        import pandas as pd
+
+        rows = [row for table in ask(self._folder, runs.answers) for row in table.records]
+        return pd.DataFrame(rows, columns=ANSWER_COLUMNS)
 
     @property
     def digest(self) -> Digest:

@@ -44,6 +44,7 @@ from .ownership import Job, own_run
 from .plans import PlanSource, load_plan
 from .previews import DRY_RUN, forecast_study, preview_study
 from .report.account import Account
+from .report.answering import so_far
 from .report.report import Report
 from .results import Run
 
@@ -265,7 +266,10 @@ def discover_in(
                 if on_finding:
                     on_finding(Report(bench.store).account(finding))
 
-            study = Study(bench, tell)
+            def show_table(seconds_left: float) -> None:
+                reporter.table(so_far(Report(bench.store), seconds_left))
+
+            study = Study(bench, tell, show_table)
             if study.agenda.open_ended:
                 reporter.note(bench.settings.describe_limits())
             if dry_run:

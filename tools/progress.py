@@ -15,6 +15,9 @@ class Reporter:
     def status(self, text: str) -> None:
         """The spend so far. Replaces the previous status."""
 
+    def table(self, text: str) -> None:
+        """The answer so far. Replaces the previous table."""
+
     @contextmanager
     def task(self, label: str, total: int | None = None) -> Iterator[Advance]:
         """Work in `total` steps. Call what this yields with the number of steps just done."""

@@ -22,7 +22,7 @@ def predicate(variable: Variable, *, high: bool = True) -> str:
     if not variable.yes_no:
         return f"have {_amount_of(variable.name, high)}"
     verb, _, rest = variable.name.partition(" ")
-    return f"{_PLURALS[verb]} {rest}" if verb in _PLURALS else f'count as "{variable.name}"'
+    return f"{_PLURALS[verb]} {rest}" if verb in _PLURALS else f'are marked "{variable.name}"'
 
 
 def claim_of(
@@ -92,20 +92,28 @@ def whose(finding: Finding) -> str:
 
 def those_who(store: Store, population: Population, prop: Property) -> str:
     """The yes of a column, as in "who were self-taught". Empty if it has no such phrase."""
-    side = side_of(store, prop, None)
-    if prop.kind != "binary" or not side.phrase or side.pole != 1:
-        return ""
-    return f"{who_or_that(population)} {side.phrase}"
+    side = side_of(store, prop, None, upper=True)
+    return describing(population, side) if prop.kind == "binary" and side.phrase else ""
+
+
+def describing(population: Population, side: Variable) -> str:
+    """What follows a noun: "who were self-taught", or "with more children"."""
+    if not (side.phrase or side.yes_no):
+        return f"with {_amount_of(side.name, high=True).removeprefix('a ').removeprefix('an ')}"
+    return f"{who_or_that(population)} {predicate(side)}"
 
 
 def who_or_that(population: Population) -> str:
     return "who" if population.realm == "people" else "that"
 
 
-def side_of(store: Store, prop: Property, level: str | None) -> Variable:
-    """A variable's phrase is used only if it was read back against this very column."""
+def side_of(store: Store, prop: Property, level: str | None, *, upper: bool = False) -> Variable:
+    """A variable's phrase is used only if it was read back against this very column.
+
+    With `upper`, it must also speak of the column's yes, or its high end.
+    """
     phrased = [v for v in store.all(Variable, property_id=prop.id) if v.phrase and v.pole]
-    if level is None and phrased:
+    if level is None and phrased and not (upper and phrased[0].pole < 0):
         return phrased[0].but(phrase=phrased[0].phrase + " (as mentioned)" * prop.mention)
     return Variable(
         id=prop.id,

@@ -1,9 +1,11 @@
 """Explore; if that is promising, register; then confirm, and check for artefacts."""
 
-from armchair.memory.records import Design, Registration
+from armchair.memory.records import Design, Hypothesis, Registration, Size
 
 from ..evidence.grading import NEAR_MISS, publish
+from ..evidence.sizing import size_up
 from ..evidence.testing import latest_test, run_test
+from ..faults import recording_faults
 from ..ledger import Ledger
 from ..registering import register
 from ..scrutiny.artefacts import check_for_artefacts
@@ -18,6 +20,9 @@ async def analyse(state: State, bench: Workbench, ledger: Ledger, on_finding: On
     if part == "exploration" and not store.count(Registration, id=id):
         await register(bench, ledger, design, test)
     store.add(test)
+    if (sweep_id := store.get(Hypothesis, id).sweep_id) and not store.count(Size, id=id):
+        with recording_faults(store):  # a later stage of a claim, or after a kill
+            size_up(store, sweep_id)
     if part == "confirmation" and test.result.p < NEAR_MISS and not test.stopped:
         await check_for_artefacts(bench, id)
     if part == "confirmation" or not store.count(Registration, id=id):

@@ -1,6 +1,7 @@
 """One step of a run's sweeps: the next third of the rows under way, or else the next rows."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ from armchair.tools.tasks import map_limited
 from ..columns.measures import Columns
 from ..columns.variables import variable_of
 from ..evidence.grading import publish
+from ..evidence.sizing import size_up
 from ..faults import recording_faults
 from ..ledger import Ledger
 from ..plan import Planner
@@ -39,6 +41,7 @@ class Sweeper:
     ledger: Ledger
     aiming: Aiming
     batches: Batches
+    on_third: Callable[[float], None]  # is told how many seconds the rest may take
 
     async def plan(self, room: int) -> list[Hypothesis]:
         """What it queued: the rows, or a claim that is tested by itself first."""
@@ -57,7 +60,7 @@ class Sweeper:
 
     async def advance(self, rows: Sequence[Hypothesis]) -> None:
         store = self.bench.store
-        third = thirds.next_third(store, rows)
+        third, began, count = thirds.next_third(store, rows), time.monotonic(), len(rows)
         self.bench.reporter.note(f"Testing {len(rows)} explanations: third {third} of {THIRDS}.")
         for props, entities in thirds.wanted(store, rows, third):
             await self._fill(props, entities, rows)
@@ -66,12 +69,16 @@ class Sweeper:
             own = [row for row in rows if row.sweep_id == id]
             await self._add_the_usual(store.get(Sweep, id), own)
         thirds.look(store, rows, third)
+        with recording_faults(store):  # the rows keep their grades without their sizes
+            for id in {row.sweep_id or "" for row in rows}:
+                size_up(store, id)
         left = {row.id for row in thirds.unfinished(store)}
         for row in (each for each in rows if each.id not in left):
             for prop in store.each(Property, store.get(Design, row.id).side_ids):
                 variable = store.update(variable_of(store, prop), state="paid")
                 self.ledger.explored(prop.population_id).add(variable)
         publish(store, *(row.id for row in rows))
+        self.on_third((time.monotonic() - began) * len(left) / count * (THIRDS - third))
 
     async def _with_its_class(self, population: Population, room: int) -> tuple[Population, bool]:
         """The user's own explanations of their own outcome need no planning, until they run out."""

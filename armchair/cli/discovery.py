@@ -157,12 +157,12 @@ def survey(
 def follow(command: str, subject: Any, as_json: bool, quiet: bool, **arguments: Any) -> None:
     import armchair
 
-    from .printing import finding_text, say_findings, say_preview, say_status
+    from .printing import news, say_findings, say_preview, say_status
     from .terminal import Terminal
 
     with Terminal(quiet) as terminal:
         if command != "tree":
-            arguments["on_finding"] = lambda finding: terminal.show(finding_text(finding))
+            arguments["on_finding"] = lambda finding: terminal.show(news(finding))
         result = getattr(armchair, command)(subject, reporter=terminal, **arguments)
     if result.preview:
         say_preview(result.preview, as_json)

@@ -78,6 +78,11 @@ def finding_text(finding: Account, rank: int | None = None) -> Text:
     )
 
 
+def news(finding: Account) -> Text:
+    """The rows of a sweep come many at once, and their figures are in its table."""
+    return _headline(finding) if finding.sweep_id else finding_text(finding)
+
+
 def command_text(command: Command) -> str:
     said = " ".join(filter(None, [command.action, command.finding_id, command.text]))
     return f"{command.id} [{command.state}] {said}" + (

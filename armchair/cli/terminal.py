@@ -36,7 +36,7 @@ class Terminal(Reporter):
         self._console = console(stderr=True)
         self._console.quiet = quiet
         self._started = self._last_line = time.monotonic()
-        self._spend = ""
+        self._spend = self._table = ""
         self._closed = threading.Event()
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -74,6 +74,11 @@ class Terminal(Reporter):
     def status(self, text: str) -> None:
         self._spend = text
 
+    def table(self, text: str) -> None:
+        self._table = "\n".join(map(printable, text.splitlines()))
+        if text and not self._console.is_terminal:
+            self.show(Text(self._table))
+
     @contextmanager
     def task(self, label: str, total: int | None = None) -> Iterator[Advance]:
         bar = self._bars.add_task(printable(label), total=total)
@@ -105,4 +110,5 @@ class Terminal(Reporter):
         return str(timedelta(seconds=int(time.monotonic() - self._started)))
 
     def _display(self) -> Group:
-        return Group(self._bars, Text(f"{self._elapsed()} {self._spend}", "dim"))
+        table = [Text(self._table, no_wrap=True, overflow="ellipsis")] * bool(self._table)
+        return Group(*table, self._bars, Text(f"{self._elapsed()} {self._spend}", "dim"))

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,15 +16,17 @@ from armchair.tools.sheets.writing import write_table
 from ..access import held_still
 from ..pages import render
 from ..report.account import Account
+from ..report.answer import COLUMNS, HEADERS, Answer, answers
 from ..report.digest import Digest, digest
 from ..report.methods import caveat, methods
 from ..report.report import Report
 from ..report.status import run_state
 from ..review import cells, runs
 from .analyses import Analysis, analyses
+from .latex import as_latex
 from .public import PublicRun
 from .swapping import swapping_into
-from .tables import CODEBOOK, Correction, write_tables
+from .tables import CODEBOOK, Correction, Written, codebook, write_tables
 
 _HERE = Path(__file__).parent
 _PLOTTED = 100  # findings; the rest are listed
@@ -54,9 +57,10 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
     ranked, memo, commands = report.ranked(), digest(report), run.all(Command)
     tables = [write_tables(run, target / "tables", *each, quotes) for each in cells.studied(run)]
     corrections = [each for table in tables for each in table.corrections]
-    write_table(target / "codebook.csv", CODEBOOK, [line for t in tables for line in t.codebook])
+    write_table(target / "codebook.csv", CODEBOOK, codebook(tables))
     _write_review(target, corrections, commands)
     estimated = [prop for table in tables for prop in table.estimated]
+    _copy_main_table(target, tables, memo.answer)
     title = status.question or "An estimated table"
     texts = {"methods.txt": methods(report, status, ranked, tree, estimated, len(corrections))}
     shown, tests = list[Account](), list[Analysis]()
@@ -80,6 +84,7 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         texts["tree.json"] = to_json(tree, indent=1).decode()
         texts["rules.txt"] = "\n".join([*rules, "", tree.summary, tree.basis])
     else:
+        texts |= _write_answer(target, answers(report), memo.answer)
         texts["findings.json"] = to_json(ranked, indent=1).decode()
         texts["findings.md"] = "\n".join(
             _markdown(title, run_state(status), memo, ranked, commands)
@@ -89,6 +94,26 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         write_table(target / "findings.csv", _FINDING_COLUMNS, map(_line, ranked))
     for name, text in texts.items():
         (target / name).write_text(f"{text}\n", encoding="utf-8")
+
+
+def _write_answer(target: Path, tables: list[Answer], main: Answer | None) -> dict[str, str]:
+    """The figure is of one outcome, and the tables are of all."""
+    tables = sorted(tables, key=lambda table: table != main)
+    write_table(target / "answer.csv", COLUMNS, [row for table in tables for row in table.records])
+    if not tables:
+        return {}
+    return {
+        "answer.svg": render("answer.svg", answer=tables[0], prefix=""),
+        "answer.tex": "\n\n".join(map(as_latex, tables)),
+    }
+
+
+def _copy_main_table(target: Path, tables: list[Written], answer: Answer | None) -> None:
+    """With its cells, by which its estimates are known again if it comes back as --data."""
+    own = [t for t in tables if answer and t.stem.startswith(f"{answer.outcome.population_id}-")]
+    for table in [each for each in own or tables if each.size][:1]:
+        for ending in (".csv", ".cells.csv"):
+            shutil.copyfile(target / "tables" / f"{table.stem}{ending}", target / f"table{ending}")
 
 
 def _line(finding: Account) -> list[object]:
@@ -119,6 +144,11 @@ def _markdown(
         for line in passage.lines:
             about = f" ({line.finding.id}, {line.finding.grade})" if line.finding else ""
             yield f"- {plain(line.text + about)} {plain(line.detail)}".strip()
+        if digest.answer and passage is digest.memo[0]:
+            yield f"\n{plain(digest.answer.title)}\n"
+            rows = [HEADERS, ["---"] * len(HEADERS), *digest.answer.lines]
+            yield from (f"| {' | '.join(map(plain, row))} |" for row in rows)
+            yield f"\n{plain(digest.answer.note)}"
     yield "\n## Every finding" * bool(ranked)
     for rank, finding in enumerate(ranked, 1):
         yield f"\n### {rank}. {plain(finding.claim)}\n"

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,11 +20,13 @@ from armchair.memory.records import (
     standing,
 )
 from armchair.memory.store import Store
+from armchair.tools.sheets.sheet import key
 from armchair.tools.sheets.writing import inert_in_sql, write_table
 
 from . import public
 
 CODEBOOK = ["table", "column", "id", "kind", "unit", "question", "min", "max", "levels", "values"]
+CODEBOOK += ["name"]  # of a column that can be asked again, so that it serves as --properties
 _ROWS_IN_THE_REPORT = 200
 
 
@@ -79,7 +82,9 @@ def write_tables(
         taken.add(name.casefold())
         wide[name], levels = values, "|".join(prop.levels or prop.options)
         definition = [prop.kind, prop.unit, prop.question, prop.min, prop.max, levels]
-        written.codebook.append([stem, name, prop.id, *definition, meaning])
+        can_be_asked = prop.question and prop.name != PLACEBO and prop.id not in names
+        asked_as = name if can_be_asked else ""
+        written.codebook.append([stem, name, prop.id, *definition, meaning, asked_as])
         return name
 
     histories = _histories(run, props)
@@ -106,6 +111,14 @@ def write_tables(
         write_table(folder / f"{stem}.{suffix}", list(wide), zip(*wide.values(), strict=True))
         _write_cells(run, folder / f"{stem}.cells.{suffix}", labels, names, quotes)
     return written
+
+
+def codebook(tables: list[Written]) -> Iterator[list[Any]]:
+    """Of a name that several tables have, the first stands."""
+    named = set[str]()
+    for *line, name in (line for table in tables for line in table.codebook):
+        yield [*line, "" if key(name) in named else name]
+        named.add(key(name))
 
 
 def _histories(run: Store, props: list[Property]) -> dict[str, list[Any]]:

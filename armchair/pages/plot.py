@@ -12,7 +12,7 @@ from statistics import fmean, median
 import numpy as np
 
 from armchair.memory.records import Association, Cell, Grounding, Property
-from armchair.tools.text.figures import amount
+from armchair.tools.text.figures import amount, shorten
 
 from ..report.account import FullAccount, Row
 from ..report.cells import cell_text, heading, trait_text
@@ -98,19 +98,12 @@ class Axis:
     def ticks(self) -> list[tuple[float, str]]:
         if self.bands:
             room = 9 if self._upright else max(70 // len(self.bands), 5)
-            return [(self._percent(i), _short(band, room)) for i, band in enumerate(self.bands)]
+            return [(self._percent(i), shorten(band, room)) for i, band in enumerate(self.bands)]
         if shown := {n: c for n, c in self._levels.items() if self._low <= c <= self._high}:
             room = max(70 // len(shown), 5)
-            return [(self._percent(code), _short(name, room)) for name, code in shown.items()]
-        rough = (self._high - self._low) / 6
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-        step = max(step, 1) if self._log else step
-        marks = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
-        return [
-            (self._percent(m * step), _compact(10 ** (m * step) if self._log else m * step))
-            for m in marks
-        ]
+            return [(self._percent(code), shorten(name, room)) for name, code in shown.items()]
+        marks = round_marks(self._low, self._high, least_step=1 if self._log else 0)
+        return [(self._percent(mark), compact(10**mark if self._log else mark)) for mark in marks]
 
     def _percent(self, scaled: float) -> float:
         share = (scaled - self._low) / (self._high - self._low)
@@ -204,7 +197,7 @@ def _labels(points: list[Point]) -> list[Label]:
         dot, line, own = 400 / width, 1200 / height, list[Label]()
         taken = [(x - dot, x + dot, y) for x, y in places]
         for point in loneliest:
-            text = _short(point.row.entity, 22)
+            text = shorten(point.row.entity, 22)
             length = 100 * _LETTER * len(text) / width
             beside = [(a, b) for a, b, y in taken if -line < y - point.y < line]
             for left in (point.x + 2 * dot, point.x - 2 * dot - length):
@@ -219,11 +212,14 @@ def _labels(points: list[Point]) -> list[Label]:
     return labels
 
 
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def round_marks(low: float, high: float, least_step: float = 0) -> list[float]:
+    rough = (high - low) / 6
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max(next(power * each for each in (1, 2, 5, 10) if power * each >= rough), least_step)
+    return [mark * step for mark in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _compact(number: float) -> str:
+def compact(number: float) -> str:
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k")):
         if abs(number) >= size:
             return f"{amount(number / (1e3 if letter == 'k' else size))}{letter}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from armchair.memory.records import Association, Finding, Property
 from armchair.tools.text.figures import amount, shown_unit, with_unit
 
-_CRUDER = " That split in two is cruder than the test, and so less sure."
+_CRUDER = " In these units, it is less sure than in the test."
 
 
 def in_own_units(
@@ -27,12 +27,13 @@ def in_own_units(
         below = [name for name, code in exposure.options.items() if code <= contrast.split]
         side = f"{exposure.label} above " + (f'"{below[-1]}"' if below else split)
     share = traits[1] or f"with {_condition(outcome, result.levels[1])}"
+    points = "points" * (outcome.kind == "ordinal")
     scale, what, unit = {
         "shift": (1, f"{outcome.label} is typically", shown_unit(outcome)),
-        "mean": (1, f"{outcome.label} is on average", shown_unit(outcome) or "points"),
+        "mean": (1, f"{outcome.label} is on average", shown_unit(outcome) or points),
         "share": (100, f"the share {share} is", "%"),
     }[contrast.measure]
-    figures = 3 if contrast.measure == "shift" else 2
+    figures = 3 if outcome.kind == "number" else 2
     size, low, high = (
         amount(abs(each) * scale, figures) for each in (contrast.difference, *contrast.interval)
     )

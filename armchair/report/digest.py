@@ -1,8 +1,6 @@
 """The run in one minute: the memo, and the lists that it is made from."""
 
-from collections.abc import Iterator, Sequence
-
-from armchair.agent.evidence.sentences import predicate
+from armchair.agent.evidence.sentences import whose
 from armchair.memory.records import (
     MOST_PEOPLE_COUNTED,
     SUPPORTED,
@@ -10,20 +8,20 @@ from armchair.memory.records import (
     Hypothesis,
     Record,
     RunInfo,
+    Sweep,
     Variable,
 )
 from armchair.memory.store import Store
 from armchair.tools.stats.discovery import rows_needed
-from armchair.tools.text.figures import listed
 
 from .account import Account
+from .answer import Answer, answers, as_text
+from .answering import what_held, what_is_ruled_out
 from .report import Report
-from .tally import BY_WHOM
 
 _BEST = 5
 _OTHERS = 3
 _IN_THE_ANSWER = 8
-_TRAITS_NAMED = 4
 _NOTES = 2
 
 
@@ -53,13 +51,15 @@ class Digest(Record):
     tested: int
     confirmations: int
     memo: list[Passage]  # the lists below, as they are told to a reader
+    answer: Answer | None  # the table, which follows the memo's first passage
     best: list[Item]
     ruled_out: list[Item]
     needs_a_person: list[Item]
     collect_next: list[Item]
 
     def __str__(self) -> str:
-        passages = ("\n  ".join([each.title, *map(str, each.lines)]) for each in self.memo)
+        passages = ["\n  ".join([each.title, *map(str, each.lines)]) for each in self.memo]
+        passages[1:1] = [as_text(self.answer)] if self.answer else []
         return "\n\n".join(passages) or "No findings."
 
 
@@ -88,10 +88,14 @@ def digest(report: Report) -> Digest:
         for f in unchecked + simulated + leads
         if f.is_correlation and f.estimates
     ][:_OTHERS]
+    table = _main(store, answers(report), asked)
     return Digest(
+        answer=table,
         tested=report.tally.tested,
         confirmations=report.tally.confirmations,
-        memo=_memo(report, asked, best, leads, ruled_out, to_collect),
+        memo=_answer(report, table, asked, best)
+        if table
+        else _memo(report, asked, best, leads, ruled_out, to_collect),
         best=[Item(finding=f, advice=f.why) for f in best[:_BEST]],
         ruled_out=[Item(finding=f, advice=f.summary) for f in ruled_out],
         needs_a_person=[
@@ -119,7 +123,6 @@ def _memo(
     if not (count := report.tally.grades.total()):
         return []
     answer = [line for f in asked for line in (Line(text=f.answer, finding=f), in_full(f))]
-    answer = answer or list(_drivers(report.store, best or leads))
     behind, against = ([f for f in some if f not in asked] for some in (best + leads, ruled_out))
     passages = {
         "The answer so far": answer + [Line(text=report.tally.sentence)] * (count > len(asked)),
@@ -137,28 +140,62 @@ def _asked(store: Store) -> list[Finding]:
     return store.all(Finding, id=[each.id for each in own])
 
 
-def _drivers(store: Store, best: Sequence[Account]) -> Iterator[Line]:
-    """For a question about one outcome, what goes with it."""
-    for aim in store.all(Variable, asked_about=True)[-1:]:
-        for grade, by_whom in (
-            BY_WHOM | {"lead": "as leads, which the model may not know"}
-        ).items():
-            sides: dict[str, list[str]] = {"more": [], "less": []}
-            first = None
-            for finding in (f for f in best if f.grade == grade and f.kind == "association"):
-                pair = {p.id: p for p in (finding.exposure, finding.outcome) if p}
-                if not (finding.effect and pair.pop(aim.property_id or "", None)):
-                    continue
-                if (other := next(iter(pair.values()))).kind != "category":
-                    variable, first = store.all(Variable, property_id=other.id)[0], first or finding
-                    up = finding.effect * aim.pole * variable.pole > 0
-                    sides["more" if up else "less"].append(predicate(variable))
-            said = [
-                f"{way} often {listed(own[:_TRAITS_NAMED])}" for way, own in sides.items() if own
-            ]
-            if first:
-                subject = f"{by_whom.capitalize()}, {first.population} that {predicate(aim)}"
-                yield Line(text=f"{subject} {'; and '.join(said)}.", finding=first)
+def _main(store: Store, tables: list[Answer], asked: list[Account]) -> Answer | None:
+    """The table of the outcome that was asked about, or else the one with the best finding."""
+    if store.get(RunInfo, "run").command == "test":
+        return None
+    aims = [id for (id,) in store.fields(Variable, "property_id", asked_about=True)[-1:]]
+    own = [table for table in tables if table.outcome.id in aims]
+    if not store.count(Sweep):  # an older run, which tested pair by pair
+        tables = [] if asked else own
+    elif own:
+        tables = own
+    scores = dict(store.fields(Finding, "id", "score"))
+    return max(tables, key=lambda t: scores.get(t.rows[0].id, 0), default=None)
+
+
+def _answer(
+    report: Report, table: Answer, asked: list[Account], best: list[Account]
+) -> list[Passage]:
+    """Short enough to read beside the table."""
+    findings = report.store.all(Finding, id=[row.id for row in table.rows])
+    by_id = {finding.id: finding for finding in findings}
+    opening = [Line(text=f"{f.answer} {_claimed(f)}", finding=f) for f in asked]
+    opening.append(Line(text=what_held(table, whose(findings[0]) if findings else "")))
+    shown = [by_id[row.id] for row in table.rows[:1] if row.grade in (*SUPPORTED, "lead")]
+    others = [f for f in best if f.id not in by_id and f not in asked]
+    top = report.accounts(shown)
+    passages = {
+        "The answer so far": opening,
+        "For example": [
+            Line(text=f.claim, finding=f, detail=said) for f in top if (said := report.examples(f))
+        ],
+        "Ruled out": [Line(text=text) for text in filter(None, [what_is_ruled_out(table)])],
+        "Also found": [Line(text=f"{f.claim}.", finding=f) for f in others[:1]],
+        "How far to trust it": [Line(text=text) for text in report.track_record[:1]],
+        "Next step": [Line(text=_next_step(table, top), finding=next(iter(top), None))]
+        * bool(findings),
+    }
+    return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
+
+
+def _claimed(finding: Account) -> str:
+    """Its summary's first sentence, which ends with its figures in brackets."""
+    opening, end, _ = finding.summary.partition("). ")
+    return opening + end.strip()
+
+
+def _next_step(table: Answer, top: list[Account]) -> str:
+    for finding in top:
+        if finding.estimates and finding.grade != "checked":
+            return _study(finding)
+        label = table.rows[0].label
+        return f'Test "{label}" on other {table.population}. Nothing here shows a cause.'
+    if any(row.stopped for row in table.rows):
+        return (
+            "Try other explanations with --hypotheses, or narrow these intervals with --complete."
+        )
+    return "Try other explanations, with --hypotheses or --properties."
 
 
 def _study(finding: Finding) -> str:

@@ -115,7 +115,8 @@ def _test(test: Test, finding: Finding, dossier: Dossier, q: float) -> Step:
         claimed = f"a share {'above' if result.direction > 0 else 'below'} {finding.baseline:.0%}"
     method, figures = result.method[0].upper() + result.method[1:], statistic(result, finding.kind)
     text = f"{method}, in {result.n:,} of {test.entities:,} entities: {figures}."
-    text += f" p = {result.p:.2g} for {claimed}."
+    either = ", allowing for the other way too" * (result.tries > 1)
+    text += f" p = {result.p:.2g} for {claimed}{either}."
     if result.wordings:
         text += f" In each wording, r = {', '.join(f'{r:.2f}' for r in result.wordings)}."
     if test.part == "exploration" and finding.origin == "mined":
@@ -135,7 +136,8 @@ def _test(test: Test, finding: Finding, dossier: Dossier, q: float) -> Step:
                 f"{min(fixed.power, 0.99):.0%} of showing an effect like the first."
             )
     return Step(
-        title=test.part.capitalize() + ", revised" * bool(test.revision),
+        title=("Test" if finding.sweep_id else test.part.capitalize())
+        + ", revised" * bool(test.revision),
         text=f"{test.revision}. {text}" if test.revision else text,
         passed=finding.in_estimates if decides else None,
         effect=result.effect,

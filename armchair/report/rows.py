@@ -36,10 +36,10 @@ def rows_told(finding: Finding, dossier: Dossier, rows: list[Row]) -> str:
     """A table of every row would otherwise seem to disagree with the count in the result."""
     if not dossier.tests or len(rows) == finding.n:
         return ""
-    part = dossier.deciding[-1].part
+    part = f"of the {dossier.deciding[-1].part} " * (not finding.sweep_id)
     return (
-        f"Of these {len(rows):,} entities, the result rests on the {finding.n:,} of the {part} "
-        "that have every value."
+        f"Of these {len(rows):,} entities, the result rests on the {finding.n:,} {part}that have "
+        "every value."
     )
 
 

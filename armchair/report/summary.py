@@ -14,6 +14,7 @@ from armchair.memory.records import (
     Grounding,
     Population,
     Property,
+    Size,
 )
 from armchair.memory.store import Store
 from armchair.tools.text.figures import plural, statistic
@@ -61,7 +62,11 @@ def summary(store: Store, finding: Finding, dossier: Dossier, props: Sequence[Pr
         population = store.get(Population, dossier.hypothesis.population_id)
         traits = [those_who(store, population, prop) for prop in props[:2]]
         curved = bool(dossier.design and dossier.design.curved)
-        said.append(in_own_units(finding, result, curved, traits))
+        sized = result
+        if finding.sweep_id and not finding.simulated:  # as in the answer's table
+            sized = result.but(contrast=(size := store.find(Size, finding.id)) and size.alone)
+        said.append(in_own_units(finding, sized, curved, traits))
+    said += ["It was stopped early; --complete fills every row."] * last.stopped
     if failure:
         said.append("It could not be confirmed. " * (last.part == "exploration") + failure)
     elif grade == "lead" and dossier.registration is None:
@@ -113,7 +118,7 @@ def _checked(finding: Finding, grounding: Grounding) -> str:
 def _outcome(finding: Finding, dossier: Dossier) -> str:
     last, grade = dossier.deciding[-1], finding.grade
     result, confirmed = last.result, last.part == "confirmation"
-    sort = "simulated " if finding.simulated else "fresh " * confirmed
+    sort = "simulated " if finding.simulated else "fresh " * (confirmed and not finding.sweep_id)
     sample, figures = f"{result.n:,} {sort}{finding.population}", statistic(result, finding.kind)
     seen = f"Seen in {'the estimates for ' * bool(finding.estimates)}{sample}"
     if grade == "not_found":

@@ -17,7 +17,8 @@ GRADES = {
 GLOSSARY = {
     "Entity, cell": "One of the things studied, and its value in one column.",
     "Exploration, confirmation": "The entities are split at random. An idea is tried on the first "
-    "part. If it looks real, one test is fixed and run on the second.",
+    "part. If it looks real, one test is fixed and run on the second. An explanation that "
+    "was fixed beforehand is tested on all.",
     "r": "How closely two columns move together, from \u22121 (opposite ways) through 0 "
     "(unrelated) to 1 (the same way).",
     "95% interval": "The values that the data leave plausible.",

@@ -18,6 +18,7 @@ from armchair.memory.records import (
 )
 from armchair.memory.store import Store
 
+from ..report import answer
 from ..report import digest as digests
 from ..report.report import Report
 from ..report.status import Status, status_of
@@ -80,3 +81,8 @@ def tally(store: Store) -> str:
 @reads
 def digest(store: Store) -> digests.Digest:
     return digests.digest(Report(store))
+
+
+@reads
+def answers(store: Store) -> list[answer.Answer]:
+    return answer.answers(Report(store))

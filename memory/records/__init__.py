@@ -47,7 +47,7 @@ from .scrutiny import (
     Lookup,
 )
 from .search import Action, Command, Move, Opening
-from .sweeps import THIRDS, Glimpse, Sweep
+from .sweeps import THIRDS, Glimpse, Size, Sweep
 from .tables import (
     POPULATION_ID,
     Cell,

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from .base import Record
-from .inquiry import Association
+from .inquiry import Association, Contrast
 
 THIRDS = 3
 
@@ -28,3 +28,15 @@ class Glimpse(Record):
     id: str  # the hypothesis
     third: int  # of its entities, that are filled
     result: Association | None  # None while too few of them differ
+
+
+class Size(Record):
+    """A row of a sweep in its outcome's own units. It is derived, and earns no grade."""
+
+    table: ClassVar[str] = "sizes"
+
+    id: str  # the hypothesis
+    alone: Contrast | None
+    joint: Contrast | None  # in one regression with the other rows; None if it is not in that
+    control_ids: list[str]  # the further columns of that regression
+    pulled_in: int  # wild values of the outcome

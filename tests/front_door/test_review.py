@@ -264,7 +264,7 @@ def test_a_difference_says_which_way_each_end_lies(seeded, difference, interval,
     )
     sentence = in_own_units(finding, result.but(contrast=contrast), curved=False)
     assert said in sentence
-    assert ("cruder than the test" in sentence) == ("anywhere" in said)
+    assert ("less sure than in the test" in sentence) == ("anywhere" in said)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,8 @@ def from_sheet(sheet: Sheet, survey: bool = False) -> list[Property]:
     props = []
     for position, row in enumerate(sheet.rows):
         name, kind, question = (text_of(row[column]) for column in required)
+        if not name and sheet.find("column") is not None:  # a codebook's, which cannot be asked
+            continue
         listed = "" if levels is None else row[levels]
         fields = {
             "name": name,

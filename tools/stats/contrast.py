@@ -13,7 +13,7 @@ _MOST_PER_SIDE = 2000  # the shift looks at every pair, so larger sides are subs
 
 
 def contrast(x: np.ndarray, y: np.ndarray, x_two_valued: bool, y_kind: Kind) -> Contrast | None:
-    split = 0.5 if x_two_valued else _most_even_split(x)
+    split = 0.5 if x_two_valued else most_even_split(x)
     upper, lower = y[x > split], y[x <= split]
     if min(len(upper), len(lower)) < 2:
         return None
@@ -28,7 +28,7 @@ def contrast(x: np.ndarray, y: np.ndarray, x_two_valued: bool, y_kind: Kind) -> 
     )
 
 
-def _most_even_split(x: np.ndarray) -> float:
+def most_even_split(x: np.ndarray) -> float:
     values, counts = np.unique(x, return_counts=True)
     return float(values[np.argmin(np.abs(counts.cumsum()[:-1] - len(x) / 2))])
 

@@ -20,6 +20,10 @@ def plural(count: float, word: str, many: str = "") -> str:
     return f"{count:,g} {word}" if count == 1 else f"{count:,.12g} {many or f'{word}s'}"
 
 
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def amount(number: float, figures: int = 3) -> str:
     rounded = float(f"{number:.{figures}g}") + 0.0
     return f"{rounded:,.0f}" if abs(rounded) >= 10_000 else f"{rounded:g}"

@@ -1,0 +1,90 @@
+"""How large each explanation of a sweep is, in its outcome's own units. This earns no grade."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from armchair.memory.records import (
+    Cell,
+    Contrast,
+    Design,
+    Entity,
+    Hypothesis,
+    Population,
+    Property,
+    Registration,
+    Size,
+    Sweep,
+    Test,
+)
+from armchair.memory.store import Store
+from armchair.tools.stats.regression import Term, alone, restates, tamed, together
+
+from .tested import Tested
+from .testing import latest_test
+
+_FIRST = 0.05  # the p below which a row has its place in the joint fit before era and region
+
+
+def size_up(store: Store, sweep_id: str) -> None:
+    """From the cells that its tests read. A survey's people are too few to be counted so."""
+    sweep = store.get(Sweep, sweep_id)
+    ids = [id for (id,) in store.fields(Hypothesis, "id", sweep_id=sweep_id)]
+    tests = [test for id in ids if (test := latest_test(store, id, "confirmation"))]
+    if not tests or store.get(Population, sweep.population_id).simulated:
+        return
+    outcome, known, terms = store.get(Property, sweep.outcome_id), dict[str, Cell](), {}
+    for test in tests:
+        design = store.get(Design, test.hypothesis_id)
+        tested = Tested.as_tested(store, design, test.cell_ids)
+        exposure = tested.props[design.exposure_id]
+        terms[design.id] = _term(exposure, tested.cells[exposure.id], test.result.levels[0])
+        known |= tested.cells[outcome.id]
+    whole, pulled_in = tamed(_term(outcome, known))
+    full = [
+        t for t in tests if not (t.stopped or store.count(Registration, extends=t.hypothesis_id))
+    ]
+    sizes = []
+    for level in dict.fromkeys(test.result.levels[1] for test in tests):
+        own = replace(whole, level=level)
+        joint = _together(store, sweep, own, full, terms)
+        controls = [id for id in joint if id not in terms]
+        sizes += [
+            Size(
+                id=(id := test.hypothesis_id),
+                alone=alone(own, terms[id]),
+                joint=joint.get(id) if len(joint) > 1 else None,
+                control_ids=controls,
+                pulled_in=pulled_in,
+            )
+            for test in tests
+            if test.result.levels[1] == level
+        ]
+    store.put(*sizes)
+
+
+def _together(
+    store: Store, sweep: Sweep, outcome: Term, tests: list[Test], terms: dict[str, Term]
+) -> dict[str, Contrast]:
+    """On the common sample, since a group that was sought out has no value in the other rows."""
+    entities = store.all(Entity, id=list(outcome.values.index), group_id=None)
+    outcome = replace(outcome, values=outcome.values[[entity.id for entity in entities]])
+    designs = store.all(Design, id=[test.hypothesis_id for test in tests])
+    added = [id for design in designs for id in design.added_ids]
+    rows = {design.exposure_id for design in designs}
+    own, usual = (
+        {p.id: _term(p, store.cells(p, entities)) for p in store.each(Property, ids)}
+        for ids in (sweep.covariate_ids, [*dict.fromkeys(added + sweep.usual_ids)])
+    )
+    usual = {id: term for id, term in usual.items() if not (id in rows or restates(outcome, term))}
+    tests = sorted(tests, key=lambda test: test.result.p)
+    first = {t.hypothesis_id: terms[t.hypothesis_id] for t in tests if t.result.p < _FIRST}
+    rest = {test.hypothesis_id: terms[test.hypothesis_id] for test in tests}
+    return together(outcome, own, first | usual | rest)
+
+
+def _term(prop: Property, cells: dict[str, Cell], level: str | None = None) -> Term:
+    values = {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}
+    return Term(
+        pd.Series(values, dtype=object if prop.kind == "category" else float), prop.kind, level
+    )

@@ -1,0 +1,42 @@
+"""An answer's table for a paper. It needs the booktabs package."""
+
+from ..report.answer import HEADERS, Answer
+
+_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}  # or a row's end would take them
+    | {'"': "''"}
+    | {
+        sign: f"\\text{name}{{}}"
+        for sign, name in zip(
+            "\\~^<>|",
+            ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar"],
+            strict=True,
+        )
+    }
+)
+
+
+def as_latex(answer: Answer) -> str:
+    def row(label: str, *figures: str) -> str:
+        return " & ".join([_text(label), *(_text(f).replace("-", "$-$") for f in figures)]) + r" \\"
+
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\caption{{{_text(f'{answer.title}. {answer.note}')}}}",
+            r"\begin{tabular}{p{0.3\linewidth}rrrl}",
+            r"\toprule",
+            row(*HEADERS),
+            r"\midrule",
+            *(row(*line) for line in answer.lines),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+    )
+
+
+def _text(text: str) -> str:
+    return text.translate(_ESCAPES)

@@ -1,0 +1,255 @@
+"""A paper's main table: one outcome, and a row for each explanation that was tried."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+from typing import Any, get_args
+
+from armchair.agent.evidence.sentences import describing, side_of, those_who
+from armchair.memory.records import (
+    SUPPORTED,
+    Association,
+    Contrast,
+    Design,
+    Finding,
+    Glimpse,
+    Grade,
+    Hypothesis,
+    Origin,
+    Population,
+    Property,
+    Record,
+    Registration,
+    Size,
+    Sweep,
+    Test,
+)
+from armchair.memory.store import Store
+from armchair.tools.text.figures import listed, plural, shorten, shown_unit
+
+from .report import Report
+
+COLUMNS = ["outcome", "explanation", "question", "origin", "n", "effect", "low", "high"]
+COLUMNS += ["joint_effect", "joint_low", "joint_high", "grade", "finding", "compares"]
+COLUMNS += ["r", "r_low", "r_high"]
+HEADERS = ["Explanation", "n", "Alone", "Together", "Grade"]
+_PRINTED = 30
+
+Span = tuple[float, float, float]  # a value, and the ends of its interval
+
+
+class Explanation(Record):
+    id: str  # of its finding
+    prop: Property
+    label: str  # of its upper side: "were the eldest child"
+    group: str  # the same after a noun: "who were the eldest child"
+    origin: Origin
+    grade: Grade | None  # None until it is tested
+    stopped: bool = False  # as hopeless, before all its entities were filled
+    n: int = 0
+    r: Span | None = None
+    alone: Contrast | None = None
+    joint: Contrast | None = None
+
+
+class Answer(Record):
+    outcome: Property
+    population: str
+    quantity: str  # that differs: "lifespan", or "the share who were deposed"
+    unit: str  # as shown; a share is in percentage points
+    rows: list[Explanation]  # the best first
+    controls: list[str]  # of the joint regression
+    note: str
+
+    @property
+    def in_own_units(self) -> bool:
+        return any(row.alone for row in self.rows)
+
+    @property
+    def title(self) -> str:
+        if not self.in_own_units:
+            return f"Correlation with {self.quantity}"
+        return f"Difference in {self.quantity}{f', in {self.unit}' * bool(self.unit)}"
+
+    def spans(self, row: Explanation) -> tuple[Span | None, Span | None]:
+        """Alone and together, as they are shown."""
+        if not self.in_own_units:
+            return row.r, None
+        scale = 100 if self.outcome.kind in ("binary", "category") else 1
+        return _span(row.alone, scale), _span(row.joint, scale)
+
+    @property
+    def decimals(self) -> int:
+        """Enough for two digits of a typical interval's width."""
+        widths = [span[2] - span[1] for row in self.rows if (span := self.spans(row)[0])]
+        return max(1 - math.floor(math.log10(median(widths or [1]) or 1)), 0)
+
+    @property
+    def lines(self) -> list[list[str]]:
+        """Under `HEADERS`."""
+        places = self.decimals
+
+        def said(span: Span | None) -> str:
+            return "{0:+z,.{3}f} ({1:z,.{3}f} to {2:z,.{3}f})".format(*span, places) if span else ""
+
+        return [
+            [
+                row.label,
+                f"{row.n:,}{'*' * row.stopped}" if row.n else "",
+                *map(said, self.spans(row)),
+                (row.grade or "under way").replace("_", " "),
+            ]
+            for row in self.rows
+        ]
+
+    @property
+    def records(self) -> list[list[Any]]:
+        """Under `COLUMNS`, in the outcome's stored units: a share is from 0 to 1."""
+        return [
+            [
+                *(self.outcome.name, row.prop.name, row.prop.question, row.origin, row.n),
+                *(_span(row.alone) or [None] * 3),
+                *(_span(row.joint) or [None] * 3),
+                *(row.grade, row.id, f"{self.quantity}: {_compared(row)} against the rest"),
+                *(row.r or [None] * 3),
+            ]
+            for row in self.rows
+        ]
+
+
+def answers(report: Report) -> list[Answer]:
+    """One for each outcome of a sweep or, in a run with none, of any plain test of two columns."""
+    store = report.store.in_brief()
+    sweeps = [id for (id,) in store.fields(Sweep, "id")]
+    which: dict[str, Any] = {"sweep_id": sweeps} if sweeps else {}
+    store.expect(ids := [id for (id,) in store.fields(Hypothesis, "id", **which)])
+    designs = [d for d in store.all(Design, id=ids) if d.is_correlation and not d.curved]
+    store.expect(id for design in designs for id in design.side_ids)
+    tables: dict[tuple[str, str | None], list[Explanation]] = {}
+    population = {each.id: each for each in store.all(Population)}
+    for design in designs:
+        if design.subgroup or store.count(Registration, extends=design.id):
+            continue
+        result, stopped = _result(store, design.id)
+        prop = store.get(Property, design.exposure_id)
+        if row := _row(store, design.id, prop, population[prop.population_id], result):
+            key = design.outcome_id, result.levels[1] if result else None
+            tables.setdefault(key, []).append(row.but(stopped=stopped))
+    return [
+        _table(
+            store, (prop := store.get(Property, id)), level, population[prop.population_id], rows
+        )
+        for (id, level), rows in tables.items()
+    ]
+
+
+def as_text(answer: Answer) -> str:
+    lines = [[*line, row.id] for line, row in zip(answer.lines, answer.rows, strict=True)]
+    table = [[*HEADERS, ""], *([shorten(line[0], 44), *line[1:]] for line in lines[:_PRINTED])]
+    columns = [column for column in zip(*table, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True))
+    more = [f"And {len(lines) - _PRINTED:,} more, which an export has."] * (len(lines) > _PRINTED)
+    return "\n  ".join([answer.title, *rows, *more, answer.note])
+
+
+def _result(store: Store, id: str) -> tuple[Association | None, bool]:
+    """Of its deciding test, or else so far; and whether it was stopped."""
+    tests = store.all(Test, hypothesis_id=id)
+    for test in ([each for each in tests if each.part == "confirmation"] or tests)[-1:]:
+        return test.result, test.stopped
+    glimpse = store.find(Glimpse, id)
+    return glimpse.result if glimpse else None, False
+
+
+def _row(
+    store: Store, id: str, prop: Property, population: Population, result: Association | None
+) -> Explanation | None:
+    hypothesis, finding = store.get(Hypothesis, id), store.find(Finding, id)
+    if hypothesis.state == "dropped" or not (finding or hypothesis.sweep_id):
+        return None
+    side = side_of(store, prop, result.levels[0] if result else None, upper=True)
+    group, size = describing(population, side), store.find(Size, id)
+    row = Explanation(
+        id=id,
+        prop=prop,
+        label=side.phrase or (side.name if side.yes_no else group.partition(" ")[2]),
+        group=group,
+        origin=hypothesis.origin,
+        grade=finding.grade if finding else None,
+    )
+    if result is None or row.grade == "unmeasurable":
+        return row
+    row = row.but(n=result.n, r=(result.effect, *result.interval))
+    if finding and finding.interval:
+        row = row.but(r=(finding.effect, *finding.interval))
+    if size:
+        return row.but(alone=size.alone, joint=size.joint)
+    return row if hypothesis.sweep_id else row.but(alone=result.contrast)
+
+
+def _table(
+    store: Store, prop: Property, level: str | None, population: Population, rows: list[Explanation]
+) -> Answer:
+    rows, sizes = sorted(rows, key=_order), store.all(Size, id=[row.id for row in rows])
+    controls = store.each(Property, sizes[0].control_ids) if sizes else []
+    quantity, unit = prop.label, shown_unit(prop) or "points" * (prop.kind == "ordinal")
+    if prop.kind in ("binary", "category"):
+        who = f'with {prop.label} "{level}"' if level else those_who(store, population, prop)
+        quantity = f"the share {who}" if who else f'the share marked "{prop.label}"'
+        unit = "percentage points"
+    findings = store.all(Finding, id=[row.id for row in rows])
+    return Answer(
+        outcome=prop,
+        population=population.name,
+        quantity=quantity,
+        unit="percentage points" if unit == "%" else unit,
+        rows=rows,
+        controls=(labels := [each.label for each in controls]),
+        note=_note(rows, findings, labels, sizes[0].pulled_in if sizes else 0),
+    )
+
+
+def _order(row: Explanation) -> tuple[int, float]:
+    grades = [*get_args(Grade)[:-1], None, "unmeasurable"]
+    return grades.index(row.grade), -abs(row.r[0]) if row.r else 0
+
+
+def _note(
+    rows: Sequence[Explanation], findings: Sequence[Finding], controls: list[str], pulled_in: int
+) -> str:
+    said = ["95% intervals."]
+    if any(row.alone for row in rows):
+        said.append("Each row compares yes with no, or the upper half with the lower.")
+    if joint := next((row.joint for row in rows if row.joint), None):
+        beside = f", with {listed(controls)}" * bool(controls)
+        said.append(f"Together: one regression on {sum(joint.sizes):,} entities{beside}.")
+        left_out = any(row.alone and not (row.joint or row.stopped) for row in rows)
+        said += ["It has no room for rows that are blank, or they repeat others."] * left_out
+    if pulled_in:
+        said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
+    if any(finding.simulated for finding in findings):
+        said.append("The people are simulated.")
+    elif any(finding.estimates for finding in findings):
+        uncorrected = ", before any check" * any(finding.share_checked for finding in findings)
+        said.append(f"Sizes rest on a model's estimates{uncorrected}.")
+    if any(row.grade in SUPPORTED and row.alone and not is_clear(row.alone) for row in rows):
+        said.append("A grade is from the registered test, which can be surer than a size.")
+    return " ".join(
+        said + ["* Stopped early, as it showed nothing."] * any(r.stopped for r in rows)
+    )
+
+
+def is_clear(contrast: Contrast) -> bool:
+    return contrast.interval[0] * contrast.interval[1] > 0
+
+
+def _span(contrast: Contrast | None, scale: float = 1) -> Span | None:
+    if contrast is None:
+        return None
+    return contrast.difference * scale, contrast.interval[0] * scale, contrast.interval[1] * scale
+
+
+def _compared(row: Explanation) -> str:
+    split = row.alone.split if row.alone else None
+    return f"those {row.group}" if split is None else f"{row.prop.label} above {split:g}"
