@@ -18,6 +18,12 @@ TRAITS = {
     "dream more": ("dreams", "How many dreams has this beast?", "dreams", "high"),
     "have more heads": ("heads", "How many heads has this beast?", "heads", "high"),
 }
+PARTS = {
+    "kind": ["horned", "winged", "scaled", "furred", "shelled", "tusked"],
+    "world region": ["hills", "marsh", "forest", "shore", "desert", "caves"],
+    "date": ["ancient", "medieval", "modern"],
+    "country": ["Ruritania", "Erewhon", "Utopia"],
+}
 FACTS = ["weight", "lifespan", "spots", "dreams"]
 TRAITS |= {f"have a higher {t[0]}": (*t[:3], "high") for t in TRAITS.values() if t[0] in FACTS}
 TRAITS["have more dreams"] = TRAITS["dream more"]
@@ -80,10 +86,16 @@ def script(body):
             return {"column": name if f'"{name}"' in prompt.splitlines()[-2] else "none"}
         case "reading":
             return {"answer": TRAITS[phrases[0]][3]}
-        case "plans" | "aim" | "qualifier" | "opposite":
+        case "plans" | "aim" | "qualifier" | "opposite" | "explanations" | "when" | "sort":
             return {}
         case "elsewhere":
             return {"plural": "monsters", "singular": "monster", "realm": "animals or plants"}
+        case "parts":
+            return {"parts": PARTS[last.rpartition(" by ")[2]]}
+        case "count":
+            return {"count": ["many"]}
+        case "alias":
+            return {"alias": []}
         case "names":
             names = beast_names(last, prefix="Glow" if "that glow" in last else "")
             return {"names": [*names, names[0].upper(), "Impostor"]}
