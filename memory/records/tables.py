@@ -50,6 +50,8 @@ class Sampling(Record):
     named: int = 0
     repeats: int = 0
     rejected: list[str] = []
+    exhausted: bool = False  # its list, or the model, has no more to give
+    class_size: int = 0  # about how many the class has in all; 0 if they are many, or nobody knows
 
     frame: str = ""  # the list that they were drawn from at random, if there was one
     frame_size: int = 0

@@ -59,6 +59,7 @@ def draw_at_random(
         named=len(entities),
         frame=frame,
         frame_size=len(members),
+        exhausted=len(entities) == len(members),
     )
     return Sample(sampling, entities)
 
@@ -67,9 +68,22 @@ def describe_frame(sampling: Sampling) -> str:
     """Empty for a sample that was not drawn from a list."""
     if not sampling.frame:
         return ""
-    whole = sampling.named == sampling.frame_size
-    how = "All" if whole else f"A random {sampling.named:,} of the"
+    how = "All" if sampling.exhausted else f"A random {sampling.named:,} of the"
     floor = f", and pages on at least {sampling.floor} Wikimedia sites" * bool(sampling.floor)
     copies = f" Files that are copies or drafts of others were left out: {sampling.repeats:,}."
     drawn = f"{how} {sampling.frame_size:,} {sampling.description} in {sampling.frame}{floor}."
     return drawn + copies * bool(sampling.repeats)
+
+
+def describe_naming(sampling: Sampling) -> str:
+    """For a sample that a model named."""
+    kept = sampling.named - sampling.repeats - len(sampling.rejected)
+    said = f"The model named {kept:,} {sampling.description}"
+    if sampling.exhausted and not sampling.group_id:
+        said += ", which are all that it could"
+    if sampling.class_size:
+        said += f". It reckons that there are about {sampling.class_size:,} in all"
+    return (
+        f"{said}. Left out: {sampling.repeats:,} repeats or aliases, and "
+        f"{len(sampling.rejected):,} that it did not recognise as such."
+    )

@@ -34,7 +34,8 @@ class WikidataFrame:
         )
         listed = [Member(title, item=item) for item, title in titles.items()]
         sampling, entities = draw_at_random(listed, frame, population, count, seed)
-        return Sample(sampling.but(floor=floor), entities)
+        whole_class = 0 if floor else len(listed)
+        return Sample(sampling.but(floor=floor, class_size=whole_class), entities)
 
     async def _listing(
         self, membership: Membership, population: Population
