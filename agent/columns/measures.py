@@ -91,7 +91,8 @@ class Columns:
 
     async def usual(self, population: Population) -> list[Variable]:
         """Era or size, and region, where the class has a name and they can be measured."""
-        if not self.subjects.named or population.singular == "entity":
+        has_names = self._bench.store.get(RunInfo, "run").arguments.get("has_names", True)
+        if not (self.subjects.named and has_names) or population.singular == "entity":
             return []
         found = []
         for fields in json.loads(render(PROMPTS / "rivals.jinja", population=population)):

@@ -39,7 +39,7 @@ async def pilot(
     if prop.kind == "binary" and group:
         await subjects.enrich(population, prop, group)
     if not (prop.is_survey_question or await _varies(bench, prop)):
-        raise Objection("The answer is the same for all of them.")
+        raise Objection("The answer is the same for all of them, or all but one.")
 
 
 async def require_an_outcome(bench: Workbench, prop: Property) -> None:
@@ -71,7 +71,7 @@ async def _varies(bench: Workbench, prop: Property) -> bool:
     """A few alike may be chance: a trait that one in ten has is often missing from twelve."""
     entities = pilot_entities(bench.store, prop.population_id, prop)
     for some in (entities[:PILOT_SIZE], entities):
-        if _differing(_answers(prop, await bench.estimator.fill(prop, some))):
+        if _differing(_answers(prop, await bench.estimator.fill(prop, some))) > 1:
             return True
     return False
 

@@ -63,6 +63,11 @@ class Truisms:
         return next(own, self.said)
 
     def include(self, idea: Idea) -> bool:
+        """An idea from elsewhere takes the family and time of the library's nearest, if any is."""
+        if not idea.family:
+            near = {self.likeness.between(idea.column, each.column): each for each in self.library}
+            if near and max(near) >= _TRUISM and self.include(near[max(near)]):
+                return True
         if idea.when and self.when and _TIMES.index(idea.when) > _TIMES.index(self.when):
             return True
         if idea.family:

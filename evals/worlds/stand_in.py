@@ -36,6 +36,8 @@ class StandIn:
             case "names":
                 start = 10 * self._slices.setdefault(last, len(self._slices))
                 return {"names": list(self._row)[start : start + 10]}
+            case "parts" | "count" | "alias":
+                return {purpose: []}
             case "facts":
                 return {"facts": self._facts(prompt.splitlines()[-2], rng)}
             case "explanations":
