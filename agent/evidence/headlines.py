@@ -14,7 +14,16 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.text.figures import amount, listed, shown_unit, with_unit
 
-from .sentences import allowing_for, as_tested, consequence, predicate, side_of, who_or_that
+from .sentences import (
+    allowing_for,
+    amount_in,
+    as_tested,
+    consequence,
+    is_counted,
+    predicate,
+    side_of,
+    who_or_that,
+)
 
 _FRACTIONS = {
     "10%": "a tenth",
@@ -39,8 +48,11 @@ def headline(store: Store, design: Design, kind: FindingKind, result: Associatio
     else:
         year, outcome = store.each(Property, design.side_ids)
         side = side_of(store, outcome, result.levels[1])
-        change = consequence(side, result.direction * side.pole)
-        claim = f"Over time (by {year.label}), {_subject(store, design)} {change}"
+        sign, subject = result.direction * side.pole, _subject(store, design)
+        change = f"{subject} {consequence(side, sign)}"
+        if (name := amount_in(side)) and not is_counted(name):
+            change = f"{name} {'rises' if sign > 0 else 'falls'} among {subject}"
+        claim = f"Over time (by {year.label}), {change}"
     return claim + allowing_for(store, design)
 
 
@@ -83,5 +95,5 @@ def _denied(said: str) -> str:
     verb, _, rest = said.partition(" ")
     if verb in ("are", "were", "could"):
         return f"{verb} not {rest}"
-    plain = {"can": "cannot", "have": "do not have", "had": "did not have", "count": "do not count"}
-    return f"{plain[verb]} {rest}" if verb in plain else f'do not count as "{said}"'
+    plain = {"can": "cannot", "have": "do not have", "had": "did not have"}
+    return f"{plain[verb]} {rest}" if verb in plain else f'are not marked "{said}"'

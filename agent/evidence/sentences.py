@@ -15,12 +15,12 @@ COMPARATIVE = re.compile(r"\b(worse|better|harder|happier|unhappier|more|less)\b
 _HEAD = re.compile(r"(\w+)(?= (?:of|in|on|at|per|for|to|from|by|with|won|held|sold|\w+ed)\b|$)")
 
 
-def predicate(variable: Variable, *, high: bool = True) -> str:
-    """As one side of a claim about the class. Only a quantity has a low side."""
+def predicate(variable: Variable) -> str:
+    """As one side of a claim about the class."""
     if variable.phrase:
         return variable.phrase
     if not variable.yes_no:
-        return f"have {_amount_of(variable.name, high)}"
+        return f"have {_amount_of(variable.name, high=True)}"
     verb, _, rest = variable.name.partition(" ")
     return f"{_PLURALS[verb]} {rest}" if verb in _PLURALS else f'are marked "{variable.name}"'
 
@@ -33,18 +33,19 @@ def claim_of(
     subgroup: Subgroup | None = None,
     curved: bool = False,
 ) -> str:
-    subject = population.name[0].upper() + population.name[1:]
+    among, subject = "", population.name
     if subgroup:
-        subject = f"Among {population.name} {subgroup.description}, those"
+        among, subject = f"among {population.name} {subgroup.description}, ", "those"
     elif re.search(r" (who|that) ", population.name):
-        subject = f"Among {population.name}, those"
-    condition = f"{who_or_that(population)} {predicate(cause)}"
-    group = re.fullmatch(rf"(?:are|were) ([a-z].+ {re.escape(population.name)})", cause.phrase)
-    if group and subject.casefold() == population.name.casefold() and not curved:
-        return f"{group[1][0].upper()}{group[1][1:]} {consequence(outcome, sign)}"
+        among, subject = f"among {population.name}, ", "those"
+    named = re.fullmatch(rf"(?:are|were) ([a-z].+ {re.escape(population.name)})", cause.phrase)
+    group = named[1] if named and not among else f"{subject} {describing(population, cause)}"
     if curved:
-        condition = f"with a very high or very low {cause.name}"
-    return f"{subject} {condition} {consequence(outcome, sign)}"
+        group = f"{subject} with a very high or very low {cause.name}"
+    claim = f"{among}{group} {consequence(outcome, sign)}"
+    if (name := amount_in(outcome)) and not is_counted(name):
+        claim = f"{among}{name} is {_more(name, sign > 0)} {'for' if among else 'among'} {group}"
+    return claim[0].upper() + claim[1:]
 
 
 def question_of(population: Population, *sides: Variable) -> str:
@@ -77,7 +78,8 @@ def attributed(claim: str, finding: Finding) -> str:
     """A pattern that no source bears out says whose it is, in its first words."""
     if finding.grade not in ("observed", "estimated", "simulated", "lead", "artefact"):
         return claim
-    own_capital = claim.startswith(finding.population)
+    names = [prop.label for prop in (finding.exposure, finding.outcome) if prop]
+    own_capital = claim.startswith((finding.population, *names))
     return f"In {whose(finding)}, {claim if own_capital else claim[0].lower() + claim[1:]}"
 
 
@@ -98,9 +100,11 @@ def those_who(store: Store, population: Population, prop: Property) -> str:
 
 def describing(population: Population, side: Variable) -> str:
     """What follows a noun: "who were self-taught", or "with more children"."""
-    if not (side.phrase or side.yes_no):
-        return f"with {_amount_of(side.name, high=True).removeprefix('a ').removeprefix('an ')}"
-    return f"{who_or_that(population)} {predicate(side)}"
+    if name := amount_in(side):
+        return f"with {_more(name, high=True)} {name.removeprefix('number of ')}"
+    if (said := predicate(side)).startswith("are marked "):
+        return said.removeprefix("are ")
+    return f"{who_or_that(population)} {said}"
 
 
 def who_or_that(population: Population) -> str:
@@ -125,8 +129,8 @@ def side_of(store: Store, prop: Property, level: str | None, *, upper: bool = Fa
 
 
 def consequence(outcome: Variable, sign: int) -> str:
-    if not (outcome.phrase or outcome.yes_no):
-        return predicate(outcome, high=sign > 0)
+    if name := amount_in(outcome):
+        return f"have {_amount_of(name, high=sign > 0)}"
     if sign > 0 and COMPARATIVE.search(outcome.phrase):
         return outcome.phrase
     verb, *rest = predicate(outcome).split()
@@ -134,11 +138,33 @@ def consequence(outcome: Variable, sign: int) -> str:
     return " ".join([verb, often, *rest] if verb in _AUXILIARIES else [often, verb, *rest])
 
 
+def amount_in(variable: Variable) -> str:
+    """Its name, if it is an amount that has no phrase of its own."""
+    if variable.phrase:
+        before, _, name = variable.phrase.partition("have a higher ")
+        return "" if before else name
+    return "" if variable.yes_no else variable.name
+
+
+def is_counted(name: str) -> bool:
+    noun = _head(name)
+    plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics"))
+    return plural or name.startswith("number of ")
+
+
+def _head(name: str) -> str:
+    return head[1].casefold() if (head := _HEAD.search(name)) else ""
+
+
+def _more(name: str, high: bool) -> str:
+    if is_counted(name):
+        return "more" if high else "fewer"
+    if _head(name) in ("year", "date"):
+        return "later" if high else "earlier"
+    return "higher" if high else "lower"
+
+
 def _amount_of(name: str, high: bool) -> str:
-    counted, head = name.removeprefix("number of "), _HEAD.search(name)
-    noun = head[1].casefold() if head else ""
-    if counted != name or (noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics"))):
-        return f"{'more' if high else 'fewer'} {counted}"
-    if noun in ("year", "date"):
-        return f"{'a later' if high else 'an earlier'} {name}"
-    return f"{'a higher' if high else 'a lower'} {name}"
+    more = _more(name, high)
+    article = "" if is_counted(name) else "an " if more == "earlier" else "a "
+    return f"{article}{more} {name.removeprefix('number of ')}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any, get_args
 
-from armchair.agent.evidence.sentences import describing, side_of, those_who
+from armchair.agent.evidence.sentences import amount_in, describing, side_of, those_who
 from armchair.memory.records import (
     SUPPORTED,
     Association,
@@ -173,7 +173,7 @@ def _row(
     row = Explanation(
         id=id,
         prop=prop,
-        label=side.phrase or (side.name if side.yes_no else group.partition(" ")[2]),
+        label=group.removeprefix("with ") if amount_in(side) else side.phrase or side.name,
         group=group,
         origin=hypothesis.origin,
         grade=finding.grade if finding else None,

@@ -75,7 +75,7 @@ def test_a_run_follows_a_reversal_to_fresh_entities(serve):
     assert (best.grade, best.parent) == ("estimated", "h1")
     assert run.ranked()[-1].why == "Ranks last: it restates h2."
     assert best.claim == (
-        "In the model's estimates, beasts that have a higher weight have a higher lifespan"
+        "In the model's estimates, lifespan is higher among beasts with higher weight"
     )
 
 
@@ -151,7 +151,7 @@ def test_a_fully_specified_test_needs_only_cells_and_states_what_it_found(serve)
     finding = only_finding(endpoint, "Heavy ones die young", **given)
     assert {purpose_of(body) for body in endpoint.requests} == {"cell"}
     assert (finding.grade, finding.n) == ("estimated", 60)
-    assert finding.claim.endswith("higher weight have a higher lifespan")
+    assert finding.claim.endswith("lifespan is higher among beasts with higher weight")
     assert (
         only_finding(endpoint, "Heavy ones die young", direction="negative", **given).grade
         == "not_found"

@@ -25,13 +25,13 @@ def variable(name, **fields):
 def test_an_unchecked_finding_is_the_models_in_its_first_words_everywhere(serve, cli):
     study = Study(r=0.7)
     run = study.test(serve(study.script))
-    claim = "In the model's estimates, entities that have a higher size have a higher speed"
+    claim = "In the model's estimates, speed is higher among entities with higher size"
     assert run.ranked()[0].claim == claim
     assert run.ranked()[0].summary.startswith("The model's estimates")
     assert all(claim in cli(command, "run")[1] for command in ("findings", "digest"))
     assert claim in run.export().with_name("findings.csv").read_text()
     checked = armchair.resume("run", check=study.table()).ranked()[0]
-    assert checked.claim == "Entities that have a higher size have a higher speed"
+    assert checked.claim == "Speed is higher among entities with higher size"
 
 
 @pytest.mark.parametrize("said", ["Among women, big ones were faster in 1850", "Most are fast"])
@@ -40,7 +40,7 @@ def test_the_headline_is_the_test_and_not_the_words_that_came_with_it(serve, sai
     design = {"exposure": "size", "outcome": "speed", "direction": "positive"}
     options = {"entities": study.names, "properties": PROPERTIES, **serve(study.script).options}
     (finding,) = armchair.test(said, **design, **options).ranked()
-    assert finding.claim.endswith("estimates, entities that have a higher size have a higher speed")
+    assert finding.claim.endswith("estimates, speed is higher among entities with higher size")
     assert finding.asked == said
 
 
@@ -61,14 +61,23 @@ def test_small_and_null_are_said_only_where_no_moderate_effect_is_left(interval,
         (variable("x", phrase="had worse childhoods"), 1, "had worse childhoods"),
         (variable("Oscars won"), 1, "have more Oscars won"),
         (variable("number of children"), -1, "have fewer children"),
-        (variable("year of birth"), -1, "have an earlier year of birth"),
-        (variable("age at first success"), 1, "have a higher age at first success"),
         (variable("was deposed", yes_no=True), 1, "were more often deposed"),
     ],
 )
 def test_claims_are_sentences(outcome, sign, ending):
     cause = variable("self-taught", phrase="were self-taught")
     assert claim_of(PAINTERS, cause, outcome, sign) == f"Painters who were self-taught {ending}"
+
+
+@pytest.mark.parametrize(
+    ("cause", "outcome", "claim"),
+    [
+        ("pupils", "year of birth", "Year of birth is earlier among painters with more pupils"),
+        ("age at debut", "GDP", "GDP is lower among painters with higher age at debut"),
+    ],
+)
+def test_amounts_are_higher_or_lower_among_a_group(cause, outcome, claim):
+    assert claim_of(PAINTERS, variable(cause), variable(outcome), -1) == claim
 
 
 def test_a_group_that_names_the_class_is_the_subject():

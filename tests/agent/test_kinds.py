@@ -92,7 +92,7 @@ def test_types_are_fixed_by_exploration_and_named_with_members(serve, beasts):
     finding = armchair.test("So", data=beasts, traits=traits, **serve().options).finding("h1")
     explored, confirmed = ([t.traits for t in test.result.types] for test in finding.tests)
     assert (finding.kind, finding.grade, explored) == ("types", "observed", confirmed)
-    assert 'count as "hunts", have home "land" and have teeth above' in finding.claim
+    assert 'are marked "hunts", have home "land" and have teeth above' in finding.claim
     assert any(name in finding.examples for name in beasts.entity)
 
 

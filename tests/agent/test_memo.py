@@ -39,7 +39,7 @@ def test_examples_fit_the_finding_and_nothing_is_said_twice(serve):
     run = armchair.run("What of beasts?", entities=NAMES, hypotheses=3, **serve().options)
     said = [line.text for passage in run.digest.memo for line in passage.lines]
     assert len(set(said)) == len(said)
-    (best,) = told(run)["Best findings"]
+    (best,) = told(run)["For example"]
     examples = re.search(r"it fits (\w+), (\w+) and (\w+)", best.detail).groups()
     for trait in ("weight", "lifespan"):
         middle = sorted(world.traits(name)[trait] for name in NAMES)[50]
@@ -53,10 +53,9 @@ def test_a_question_about_one_outcome_is_answered_with_what_goes_with_it(serve):
 
     question = "Why do some beasts live longer?"
     run = armchair.run(question, entities=NAMES, hypotheses=2, **serve(script).options)
-    assert run.digest.memo[0].lines[0].text == (
-        "By the model's estimates alone, beasts that have a higher lifespan more often have a "
-        "higher weight."
-    )
+    by_whom, _, said = run.digest.memo[0].lines[0].text.partition(", ")
+    assert by_whom == "By the model's estimates alone"
+    assert said.startswith("lifespan is higher among beasts with higher weight (by ")
 
 
 def with_body_mass(of):

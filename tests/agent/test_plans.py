@@ -34,7 +34,7 @@ PLAN = {
     "outcome": LIFESPAN,
     "direction": "positive",
 }
-HEADLINE = "In the model's estimates, beasts that have a higher weight have a higher lifespan"
+HEADLINE = "In the model's estimates, lifespan is higher among beasts with higher weight"
 SMALL = {"sample_size": 40}
 
 
@@ -96,7 +96,7 @@ def test_a_broad_idea_is_the_sum_of_its_signs_and_their_agreement_is_shown(serve
     hardy = {"name": "hardiness", "phrase": "are hardy", "indicators": signs}
     options = {"entities": world.beast_names(1, 80), **serve(script).options}
     finding = armchair.test(plan=PLAN | {"outcome": hardy}, **options).finding("h1")
-    assert finding.claim.endswith("beasts that have a higher weight are more often hardy")
+    assert finding.claim.endswith("beasts with higher weight are more often hardy")
     for row in finding.rows:
         lifespan = world.traits(row.entity)["lifespan"]
         assert row.outcome.value == sum(lifespan > years for years in (10, 13, 16))
@@ -169,7 +169,7 @@ def test_a_dry_run_writes_a_plan_that_can_be_edited_and_tested(serve, cli):
     endpoint.requests.clear()
     (finding,) = json.loads(cli("test", "--plan", "a/plan.json", "--json", *flags)[1])
     assert finding["grade"] == "not_found"
-    assert finding["claim"] == "Beasts that have a higher weight have a lower lifespan"
+    assert finding["claim"] == "Lifespan is lower among beasts with higher weight"
     assert set(map(purpose_of, endpoint.requests)) <= {"names", "check", "cell"}
 
 
@@ -197,8 +197,8 @@ def test_every_flag_that_names_a_column_finds_it_in_the_earlier_run(serve):
         "So", from_run="a", exposure="weight", outcome="lifespan", **design, **options
     )
     assert run.finding("h2").claim == (
-        "In your table, among entities with rank above 9, those that have a higher weight have a "
-        "higher lifespan, allowing for spots"
+        "In your table, among entities with rank above 9, lifespan is higher for those with "
+        "higher weight, allowing for spots"
     )
     ask = {"ferocity": ["How fierce is this beast?", "1-5"]}
     more = {"from_run": "a", "properties": ask, "exposure": "weight"}

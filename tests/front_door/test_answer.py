@@ -54,7 +54,7 @@ def test_each_explanation_has_its_size_alone_and_together(observed):
     assert opening.startswith("In your table, lifespan is higher among")
     assert opening.endswith('2 held, but only "hunts" still shows beside the others and weight.')
     assert len(" ".join(str(line) for each in digest.memo for line in each.lines).split()) <= 250
-    assert not re.search("fresh|count as", f"{digest} {observed.ranked()}")
+    assert not re.search("fresh|count as|have a higher", f"{digest} {observed.ranked()}")
 
 
 def test_a_correction_changes_the_sizes(observed):
