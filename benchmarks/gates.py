@@ -1,11 +1,9 @@
-"""How often each gate errs: `python -m benchmarks.gates names|privacy`."""
+"""How often each gate errs: `python -m benchmarks gates names|privacy`."""
 
 import asyncio
 import tomllib
 from pathlib import Path
 from typing import Literal
-
-import typer
 
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
@@ -14,6 +12,8 @@ from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Property
 from armchair.tools.cells.gates import Gates
 from armchair.tools.progress import Reporter
+
+from .cli import app
 
 _COLUMNS = Path(__file__).with_name("private_columns.toml")
 
@@ -49,16 +49,15 @@ def _share(flags: list[bool]) -> str:
     return f"{sum(flags):3} of {len(flags):<3}"
 
 
-def main(
+@app.command()
+def gates(
     gate: Literal["names", "privacy"], part: Literal["held_out", "tuning"] = "held_out"
 ) -> None:
+    """Measure how often the embedded model's test of a name, or of a private column, errs."""
+
     async def run() -> None:
         measure = measure_names if gate == "names" else measure_privacy
         async with open_workbench(ScratchStore(), Settings(), Reporter()) as bench:
             await measure(bench.estimator.gates, part)
 
     asyncio.run(run())
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -3,6 +3,8 @@
 import os
 import sys
 
+from typer import Typer
+
 from .options import app
 
 _INTERRUPTED = 130
@@ -10,9 +12,7 @@ _INTERRUPTED = 130
 
 def main() -> None:
     from . import (  # noqa: F401  (each adds its commands)
-        benchmarks,
         discovery,
-        documents,
         evaluation,
         reading,
         resuming,
@@ -20,13 +20,18 @@ def main() -> None:
         steering,
         tables,
         trees,
+        worlds,
     )
 
+    execute(app, "armchair")
+
+
+def execute(commands: Typer, name: str) -> None:
     debug = "--debug" in sys.argv
     try:
-        app(
+        commands(
             args=[argument for argument in sys.argv[1:] if argument != "--debug"],
-            prog_name="armchair",
+            prog_name=name,
         )
     except SystemExit as ended:
         if ended.code == _INTERRUPTED:

@@ -9,8 +9,6 @@ from typing import Any, TypeVar
 from armchair.agent.settings import Options, Settings
 from armchair.agent.workbench import Models, Workbench
 from armchair.evals import patterns as known
-from armchair.evals import surveys, trees
-from armchair.evals import teaching as lessons
 from armchair.evals.methods import method_named
 from armchair.evals.paper import Experiment, Replication, plot_path, read_domains
 from armchair.evals.scorecard import Scorecard, choose_cells, score_model
@@ -18,10 +16,9 @@ from armchair.evals.shipped import shipped_tables
 from armchair.evals.truth import Truth, read_truth, table_folders
 from armchair.evals.worlds.rates import Rate
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import ArmchairError, InputError
+from armchair.memory.records import InputError
 from armchair.tools.outputs import check_replaceable
 from armchair.tools.progress import Reporter
-from armchair.tools.stats.teaching import FEWEST_TEACHERS
 
 from ..blocking import wait_for
 from ..ownership import Job, own_run
@@ -29,7 +26,6 @@ from ..ownership import Job, own_run
 T = TypeVar("T")
 
 _SMALLEST_SAMPLE = 5
-_MOST_GIVEN = 100
 _ENTITIES_FOR_PATTERNS = 150
 
 
@@ -61,7 +57,7 @@ def paper(
                 bench.reporter.note(f"Experiment: {domain}, by the method {method.name}")
                 results.append(await replication.run(domain, table))
 
-    return _evaluate(folder, "eval paper", [options], reporter, replicate)
+    return with_each_model(folder, "eval paper", [options], reporter, replicate)
 
 
 def model(
@@ -99,7 +95,7 @@ def model(
             results.append(await score_model(bench, cells, method, invented))
 
     each = [_for_model(name, options, several=len(models) > 1) for name in models] or [options]
-    return _evaluate(RunFolder.named(run, "eval model"), "eval model", each, reporter, score)
+    return with_each_model(RunFolder.named(run, "eval model"), "eval model", each, reporter, score)
 
 
 def patterns(
@@ -113,7 +109,7 @@ def patterns(
     **options: Any,
 ) -> dict[str, dict[str, Rate]]:
     """For each table and for all: the strong pairs found, and the unrelated pairs claimed."""
-    chosen, seed = _named_tables(truth, tables), Settings.build(options).seed
+    chosen, seed = named_tables(truth, tables), Settings.build(options).seed
 
     async def score(results: list[tuple[str, Counter[str]]], bench: Workbench) -> None:
         for table in chosen:
@@ -122,82 +118,15 @@ def patterns(
                 results.append((table.name, await known.score_table(bench, part, pairs)))
 
     tallies = dict(
-        _evaluate(RunFolder.named(run, "eval worlds"), "eval worlds", [options], reporter, score)
+        with_each_model(
+            RunFolder.named(run, "eval worlds"), "eval worlds", [options], reporter, score
+        )
     )
     tallies["all tables"] = sum(tallies.values(), Counter())
     return {name: known.summarise(tally) for name, tally in tallies.items()}
 
 
-def tree(
-    truth: str | Path,
-    *,
-    tables: Sequence[str] = (),
-    seeds: int = 1,
-    sample: int | None = None,
-    run: str | Path | None = None,
-    reporter: Reporter | None = None,
-    **options: Any,
-) -> list[trees.Comparison]:
-    """For each table with a target, and each seed's choice of held-out entities."""
-    chosen = [table for table in _named_tables(truth, tables) if tables or table.target]
-    first = Settings.build(options).seed
-
-    async def compare(results: list[trees.Comparison], bench: Workbench) -> None:
-        for table in chosen:
-            bench.reporter.note(f"Table: {table.name}")
-            results.append(await trees.compare(bench, table.sample(sample, 0)))
-
-    each: list[Options] = [{**options, "seed": seed} for seed in range(first, first + seeds)]
-    return _evaluate(RunFolder.named(run, "eval tree"), "eval tree", each, reporter, compare)
-
-
-def teaching(
-    truth: str | Path | None = None,
-    *,
-    tables: Sequence[str] = (),
-    columns: int = 8,
-    given: int = 25,
-    seeds: int = 200,
-    sample: int | None = None,
-    run: str | Path | None = None,
-    reporter: Reporter | None = None,
-    **options: Any,
-) -> list[lessons.TableReport] | dict[str, dict[str, Rate]]:
-    """On truth tables, or else on `seeds` planted worlds of each sort, with no model."""
-    seed = Settings.build(options).seed
-    if not FEWEST_TEACHERS <= given <= _MOST_GIVEN:
-        raise InputError(f"--given must be from {FEWEST_TEACHERS} to {_MOST_GIVEN}.")
-    if truth is None:
-        return lessons.planted(seeds, seed, given)
-    chosen = [lessons.numeric_columns(each, columns, seed) for each in _named_tables(truth, tables)]
-
-    async def score(results: list[lessons.TableReport], bench: Workbench) -> None:
-        for table in chosen:
-            results.append(await lessons.score_table(bench, table.sample(sample, seed), given))
-
-    folder = RunFolder.named(run, "eval teaching")
-    return _evaluate(folder, "eval teaching", [options], reporter, score)
-
-
-def survey(
-    *,
-    sample: int = 100,
-    run: str | Path | None = None,
-    reporter: Reporter | None = None,
-    **options: Any,
-) -> surveys.SurveyReport:
-    """Simulated twins of a real survey's respondents, against all of its real answers."""
-
-    async def compare(results: list[surveys.SurveyReport], bench: Workbench) -> None:
-        results.append(await surveys.compare(bench))
-
-    folder, options["sample_size"] = RunFolder.named(run, "eval survey"), sample
-    for report in _evaluate(folder, "eval survey", [options], reporter, compare):
-        return report
-    raise ArmchairError("The cap stopped the survey before every question was asked.")
-
-
-def _named_tables(truth: str | Path, names: Sequence[str]) -> list[Truth]:
+def named_tables(truth: str | Path, names: Sequence[str]) -> list[Truth]:
     folders = table_folders(Path(truth))
     if absent := [name for name in names if name not in folders]:
         raise InputError(f"There is no table {absent[0]!r}. The tables: {', '.join(folders)}.")
@@ -213,7 +142,7 @@ def _for_model(name: str, options: Options, *, several: bool) -> Options:
     return own
 
 
-def _evaluate(
+def with_each_model(
     folder: RunFolder,
     command: str,
     each: list[Options],
@@ -224,14 +153,14 @@ def _evaluate(
         Models.choose(Settings.build(options))  # the last model's mistake costs the first nothing
     results: list[T] = []
 
-    async def with_each_model() -> None:
+    async def one_by_one() -> None:
         for options in each:
             async with own_run(
                 folder, Job(command, "", {}), options, reporter or Reporter()
             ) as bench:
                 await work(results, bench)
 
-    wait_for(with_each_model())
+    wait_for(one_by_one())
     return results
 
 

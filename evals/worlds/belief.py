@@ -26,12 +26,12 @@ class WorldsReport(Record):
 
 
 async def one_seed(spec: Spec, seed: int, keep: Path | None = None) -> Tally:
-    """With `keep`, over a real endpoint and into a real run, which can be reviewed afterwards."""
+    """With `keep`, into a real run, which can be reviewed afterwards."""
     world = World(spec, seed)
     if spec.asked:
         return await own_tests(world)
     with RunFolder(keep).own() if keep else ScratchStore() as store:
-        async with agent_on(world, store, loopback=bool(keep)) as study:
+        async with agent_on(world, store) as study:
             reason = await discover(study, None, workers=1)
             store.update(store.get(RunInfo, "run"), state="finished", reason=reason)
             scorer = Scorer(world, store)

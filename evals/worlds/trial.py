@@ -1,7 +1,7 @@
 """The real agent on one world, from a broad question."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ from armchair.memory.store import Store
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.table import TruthTable
 
-from ..loopback import InProcess, endpoint
+from ..in_process import InProcess
 from .stand_in import StandIn
 from .world import World
 
@@ -26,42 +26,36 @@ async def agent_on(
     world: World,
     store: Store,
     *,
-    loopback: bool = False,
     command: str = "run",
     on_finding: Callable[[Finding], None] = lambda finding: None,
     **settings: Any,
 ) -> AsyncIterator[Study]:
     spec, model = world.spec, StandIn(world)
-    async with AsyncExitStack() as stack:
-        url, connect = "http://127.0.0.1:1/v1", {"connect": lambda *_: InProcess(model.reply)}
-        if loopback:
-            url, connect = await stack.enter_async_context(endpoint(model.reply)), {}
-        chosen = Settings(
-            **{
-                "model": "stand-in",
-                "base_url": url,
-                "price": (0, 0),
-                "concurrency": 64,
-                "seed": world.seed,
-                "sample_size": spec.sample or spec.entities,
-                "hypotheses": spec.hypotheses,
-                "check_limit": spec.checks or 60,
-                **settings,
-            }
-        )
-        info = RunInfo(
-            command=command, question=QUESTION, settings=chosen.model_dump(), model="stand-in"
-        )
-        outcomes = [column_of(world, name).but(supplied=True) for name in world.outcome]
-        for outcome in outcomes:
-            info = info.but(arguments={"outcome": outcome.name})
-        store.add(info, Population(id=POPULATION_ID), *outcomes)
-        table = pd.DataFrame({"entity": world.names, **world.source()})
-        table.columns = [f"has great {c}" if c in world.binary else c for c in table.columns]
-        origins = [TruthTable(table, "the true table")] if spec.checks else []
-        bench = await stack.enter_async_context(
-            open_workbench(store, chosen, Reporter(), origins, **connect)
-        )
+    chosen = Settings(
+        **{
+            "model": "stand-in",
+            "base_url": "http://127.0.0.1:1/v1",  # it is never called
+            "price": (0, 0),
+            "concurrency": 64,
+            "seed": world.seed,
+            "sample_size": spec.sample or spec.entities,
+            "hypotheses": spec.hypotheses,
+            "check_limit": spec.checks or 60,
+            **settings,
+        }
+    )
+    info = RunInfo(
+        command=command, question=QUESTION, settings=chosen.model_dump(), model="stand-in"
+    )
+    outcomes = [column_of(world, name).but(supplied=True) for name in world.outcome]
+    for outcome in outcomes:
+        info = info.but(arguments={"outcome": outcome.name})
+    store.add(info, Population(id=POPULATION_ID), *outcomes)
+    table = pd.DataFrame({"entity": world.names, **world.source()})
+    table.columns = [f"has great {c}" if c in world.binary else c for c in table.columns]
+    origins = [TruthTable(table, "the true table")] if spec.checks else []
+    backend = InProcess(model.reply)
+    async with open_workbench(store, chosen, Reporter(), origins, lambda *_: backend) as bench:
         yield Study(bench, on_finding)
 
 

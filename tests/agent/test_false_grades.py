@@ -18,11 +18,11 @@ from armchair.agent.evidence.grading import Dossier
 from armchair.agent.nodes import analyse, follow_up, ground, score
 from armchair.agent.search.pursuit import Pursuit
 from armchair.agent.sweeps import thirds
-from armchair.evals.reading import planted
 from armchair.memory import migrations, records
 from armchair.memory.records import Association, Design, Hypothesis, Registration
 from armchair.tools.stats.association import Column, Frame, associate
 from armchair.tools.stats.weakest import weakest
+from benchmarks.reading import planted
 from support import world
 from support.endpoint import Text, prompt_of, purpose_of
 from support.studies import PROPERTIES, Study

@@ -9,8 +9,8 @@ import pytest
 
 import armchair
 from armchair.agent.inputs import Inputs
-from armchair.evals.reading import planted
 from armchair.memory.records import Cell, Entity, Property
+from benchmarks.reading import planted
 from support import world
 from support.endpoint import prompt_of
 

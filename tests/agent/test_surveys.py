@@ -291,14 +291,14 @@ def test_a_stated_answer_is_a_distribution_or_is_missing(value, state, expected)
 
 
 def test_the_evaluation_shows_a_model_that_ignores_traits_to_find_no_effect(serve):
-    from armchair import evaluate
+    from benchmarks import accuracy
 
     def script(body):
         options = prompt_of(body).count("\n") - 3
         levels = body["response_format"]["json_schema"]["schema"]["properties"]["value"].get("enum")
         return {"value": levels[0] if levels else [100 / options] * options}
 
-    report = evaluate.survey(sample=25, **serve(script).options)
+    report = accuracy.survey(sample=25, **serve(script).options)
     vote = next(e for e in report.effects if (e.trait, e.question) == ("party", "vote"))
     assert (round(vote.real, 2), vote.simulated, vote.one_answer) == (0.77, 0, 0)
     assert all(each.one_answer_sd == 0 and each.sd > 0.8 for each in report.spreads)

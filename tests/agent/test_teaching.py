@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import armchair
-from armchair import evaluate
 from armchair.agent.evidence.samples import Sample
 from armchair.memory.records import Cell, Design, Entity, Lesson, Property
 from armchair.memory.store import Store
 from armchair.tools.models import wiring
 from armchair.tools.models.backend import Backend, Capabilities
 from armchair.tools.stats.teaching import Course, folds_of
+from benchmarks import accuracy
 from support.world import beast_names
 
 NAMES = beast_names("taught", 160)
@@ -201,14 +201,14 @@ def test_the_evaluation_scores_a_table_and_planted_worlds(model):
     model.truth.rename_axis("entity").to_csv("truth/table.csv")
     rows = (f"{name},number,{question}" for name, (question, _) in PROPERTIES.items())
     Path("truth/columns.csv").write_text("\n".join(["name,kind,question", *rows]))
-    (report,) = evaluate.teaching("truth", sample=50, **MODEL)
+    (report,) = accuracy.teaching("truth", sample=50, **MODEL)
     assert all(
         c.asked + 0.1 < c.taught == pytest.approx(c.reported, abs=0.1) for c in report.columns
     )
     assert report.corrections["95% intervals that hold the truth, sharpened"].value >= 0.8
-    (small,) = evaluate.teaching("truth", sample=30, **MODEL)
+    (small,) = accuracy.teaching("truth", sample=30, **MODEL)
     assert sorted(small.unanswered) == ["size", "speed"]
-    assert len(evaluate.teaching(seeds=1)) == 7
+    assert len(accuracy.teaching(seeds=1)) == 7
 
 
 @given(

@@ -298,9 +298,9 @@ def test_the_evaluation_compares_five_ways_on_the_same_entities(serve):
         f"flies,binary,{QUESTIONS['flies']},,feature\n"
         f"kind,category,{QUESTIONS['kind']},flier|swimmer|walker,target\n"
     )
-    from armchair import evaluate
+    from benchmarks import accuracy
 
-    (result,) = evaluate.tree("truth", **serve(forest.script).options)
+    (result,) = accuracy.tree("truth", **serve(forest.script).options)
     own, up_front, outright, true_columns, plain = result.contenders
     assert own.score == outright.score == 1 > true_columns.score > plain.score
     assert up_front.cells >= own.cells

@@ -2,13 +2,12 @@ import shutil
 
 import pytest
 
-from armchair import evaluate
-from armchair.evals.speed import commands
-from armchair.evals.speed.embedded import time_server
+from benchmarks.speed import commands, parts
+from benchmarks.speed.embedded import time_server
 
 
 def test_the_embedded_benchmark_times_each_kind_of_column():
-    results = evaluate.speed(["embedded"], cells=9, model="local/135m")
+    results = parts.speed(["embedded"], cells=9, model="local/135m")
     measured = {each.name: each.value for each in results}
     for kind in ("yes/no", "ratings", "numbers"):
         assert measured[f"{kind}, cells a second, this version"] > 0

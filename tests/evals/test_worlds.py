@@ -11,11 +11,14 @@ import armchair
 from armchair import evaluate
 from armchair.agent.graph import discover
 from armchair.evals.scratch import ScratchStore
-from armchair.evals.worlds import belief
+from armchair.evals.worlds import belief, trial
 from armchair.evals.worlds.spec import PRESETS, Effect, Spec
 from armchair.evals.worlds.trial import agent_on
 from armchair.evals.worlds.world import World
 from armchair.memory.records import Design, Finding, Hypothesis, Registration
+from armchair.tools.models.client import Client
+from armchair.tools.models.endpoints import resolve
+from support.endpoint import prompt_of, purpose_of
 from support.studies import Study
 
 SMALL = Spec(entities=150, effects=[Effect(kind="linear", r=0.6)], null_columns=2, hypotheses=8)
@@ -45,10 +48,20 @@ def test_checked_findings_can_be_believed_where_a_naive_agent_cannot():
     assert report.rates["false discoveries, naive agent"].value > 0.6
 
 
-def test_a_real_endpoint_and_store_give_the_same_as_the_quick_ones(cli):
+def test_a_real_endpoint_and_store_give_the_same_as_the_quick_ones(cli, serve, monkeypatch):
     Path("mine.json").write_text(SMALL.model_dump_json())
     command = ["eval", "worlds", "--spec", "mine.json", "--seeds", 1, "--json"]
-    quick, real = json.loads(cli(*command)[1]), json.loads(cli(*command, "--run", "r")[1])
+    quick = json.loads(cli(*command)[1])
+
+    def over_http(answer):
+        def script(body):
+            schema = body["response_format"]["json_schema"]["schema"]
+            return answer(purpose_of(body), prompt_of(body), schema, body.get("seed", 0))
+
+        return Client(resolve("stand-in", serve(script).url), None)
+
+    monkeypatch.setattr(trial, "InProcess", over_http)
+    real = json.loads(cli(*command, "--run", "r")[1])
     assert quick == real
     assert {"false_discovery_rate", "recall", "coverage"} <= set(real)
     assert armchair.open("r").ranked()[0].grade == "checked"

@@ -10,6 +10,7 @@ from typer.main import get_command
 
 from armchair.agent.settings import Settings, flag_of
 from armchair.cli.options import app
+from benchmarks.__main__ import app as benchmarks
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ["armchair", "agent", "evals", "memory", "tools"]
@@ -30,7 +31,8 @@ def flags_by_command(command, name=""):
 @pytest.fixture
 def commands(cli):
     cli("--version")  # which loads them all
-    return flags_by_command(get_command(app))
+    theirs = flags_by_command(get_command(benchmarks), "benchmarks")
+    return flags_by_command(get_command(app)) | theirs
 
 
 def text_of(path):
@@ -58,7 +60,9 @@ def mistakes(text, commands):
     text = re.sub(rf"(?m)(?:^\s*|`)(?:{'|'.join(OTHER_PROGRAMS)}) [^`\n]*", "", text)
     wrong = {flag for flag in FLAG.findall(text) if flag not in anywhere}
     # A command runs to the end of its line, code span or sentence, or to the next command.
-    shown = rf"(?:armchair |`)({names})\b((?:\"[^\"\n]*\"|(?!armchair |[.,;] )[^`\n#|<])*)"
+    shown = (
+        rf"(?:armchair |python -m |`)({names})\b((?:\"[^\"\n]*\"|(?!armchair |[.,;] )[^`\n#|<])*)"
+    )
     for name, rest in re.findall(shown, text):
         given = {*FLAG.findall(rest), *SHORT_FLAG.findall(rest)}
         wrong |= {f"{name} {flag}" for flag in given - commands[name] - EVERYWHERE}
@@ -71,7 +75,6 @@ def test_every_flag_that_is_mentioned_is_real(commands):
     for folder in SHIPPED:
         files = (ROOT / folder).rglob("*")
         pages += (path for path in files if path.suffix in (".py", ".html", ".jinja", ".toml"))
-    pages = [path for path in pages if path.parent != ROOT / "evals/speed"]  # others' flags
     wrong = {
         f"{path.relative_to(ROOT)}: {mistake}"
         for path in pages
@@ -94,6 +97,7 @@ def test_every_setting_is_a_flag_of_some_command(commands):
         ('armchair run "Why, then? So." \\\n  --target x', {"run --target"}),
         ("Use `eval model -z`, or `resume -o FILE`.", {"eval model -z"}),
         ("Try armchair status RUN. Then add --hypotheses.", set()),
+        ("python -m benchmarks speed --seeds 3 --part run", {"benchmarks speed --seeds"}),
         ("dask worker tcp://host --nthreads 1", set()),
     ],
 )

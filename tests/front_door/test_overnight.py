@@ -16,13 +16,13 @@ import pytest
 
 import armchair
 from armchair.agent.settings import Settings
-from armchair.evals.speed.processes import dask_cluster
 from armchair.memory.records import EndpointError, InputError, Spend, Stopped
 from armchair.tools.models import gateway
 from armchair.tools.models.budget import Budget
 from armchair.tools.models.endpoints import PROVIDERS, resolve
 from armchair.tools.models.faults import Refusal
 from armchair.tools.models.throttle import Throttle
+from benchmarks.speed.processes import dask_cluster
 from support import crowd, forest, world
 from support.endpoint import DROP, Failure, Text
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
-from armchair.evals.loopback import InProcess
+from armchair.evals.in_process import InProcess
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, Property
 from armchair.tools.progress import Reporter

@@ -5,8 +5,8 @@ import re
 
 import duckdb
 
-from armchair.evals.reading.stand_in import DISAMBIGUATION, HUMAN, Item
 from armchair.memory.records import Population
+from benchmarks.reading.stand_in import DISAMBIGUATION, HUMAN, Item
 
 from .endpoint import purpose_of
 

@@ -4,11 +4,11 @@ import pytest
 
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench, read_sources
-from armchair.evals.reading.stand_in import StandIn
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity
 from armchair.tools.progress import Reporter
 from armchair.tools.wikimedia import transport, turns
+from benchmarks.reading.stand_in import StandIn
 from support.wikimedia import LAUREATES, classes, script
 
 

@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 import armchair
-from armchair.evals.reading.copies import one_corpus, plant_copies
 from armchair.memory.records import Entity
 from armchair.tools.documents import copies
 from armchair.tools.documents.folder import Folder
 from armchair.tools.progress import Reporter
+from benchmarks.reading.copies import one_corpus, plant_copies
 from support.checking import Notes
 from support.endpoint import prompt_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import armchair
-from armchair.evals.reading import planted
+from benchmarks.reading import planted
 from support.checking import Notes
 from support.endpoint import prompt_of
 from support.wikimedia import query

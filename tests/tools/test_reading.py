@@ -7,7 +7,6 @@ import pytest
 import armchair
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
-from armchair.evals.reading import planted
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Entity, InputError, Property
 from armchair.tools.documents.folder import Folder
@@ -16,6 +15,7 @@ from armchair.tools.models.embedded.catalog import BASIC
 from armchair.tools.progress import Reporter
 from armchair.tools.sources.base import Absent
 from armchair.tools.sources.statements import Statements
+from benchmarks.reading import planted
 from support import forest
 from support.endpoint import prompt_of, purpose_of
 from support.wikimedia import query

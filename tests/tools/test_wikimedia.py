@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 import armchair
 from armchair.agent.subjects.more import draw_more
-from armchair.evals.reading.stand_in import HUMAN, TIMEOUTS, Item
 from armchair.memory.records import Entity, Population, Property, SourceUnavailable, Unmeasurable
 from armchair.tools.frames import wikidata as frame
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.sources.base import Absent
 from armchair.tools.text.dates import Moment, moment_in, years_between
+from benchmarks.reading.stand_in import HUMAN, TIMEOUTS, Item
 from support.wikimedia import (
     COLUMNS,
     LAUREATES,

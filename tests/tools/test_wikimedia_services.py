@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from armchair.evals.reading.stand_in import HUMAN, NOBEL_PRIZE, OWN_CONTACT, TIMEOUTS, Item
 from armchair.memory.records import InputError, SourceUnavailable
 from armchair.tools.wikimedia import turns
+from benchmarks.reading.stand_in import HUMAN, NOBEL_PRIZE, OWN_CONTACT, TIMEOUTS, Item
 from support.endpoint import purpose_of
 from support.wikimedia import COLUMNS, LAUREATES, PRIZE, namesake, poet, script, titles_for
 

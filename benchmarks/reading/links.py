@@ -12,13 +12,13 @@ import pandas as pd
 
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
+from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import POPULATION_ID, Entity, Population
 from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.progress import Reporter
 from armchair.tools.tasks import map_limited
 from armchair.tools.wikimedia import cache, turns
 
-from ..scratch import ScratchStore
 from .stand_in import DISAMBIGUATION, HUMAN, Item, StandIn, laureates_in
 
 _ABSENT, _NAMESAKE, _TWIN = 0.05, 0.5, 0.03  # shares of the laureates

@@ -8,6 +8,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from armchair.agent.workbench import Workbench
+from armchair.evals.scratch import ScratchStore
+from armchair.evals.truth import Truth
 from armchair.memory.records import POPULATION_ID, Cell, Entity, Property, Record
 from armchair.tools.cells.estimator import Estimator
 from armchair.tools.cells.recipe import Recipe
@@ -20,9 +22,6 @@ from armchair.tools.sources.statements import Statements
 from armchair.tools.stats.accuracy import correlation
 from armchair.tools.tasks import map_limited
 from armchair.tools.text.dates import MONTHS
-
-from ..scratch import ScratchStore
-from ..truth import Truth
 
 _AT_ONCE = 8
 _STATED = 0.5  # a column that the documents state is answered for at least this share

@@ -16,8 +16,9 @@ from typing import Any
 from armchair.memory.records import ArmchairError, InputError
 from armchair.tools.models.cluster import WORKER_URL
 
-from ..loopback import endpoint
+from .endpoint import endpoint
 
+ROOT = Path(__file__).parents[2]  # where `python -m benchmarks...` finds this package
 PEERS = Path(__file__).parent / "peers"
 _SECONDS_TO_START = 120
 
@@ -54,7 +55,7 @@ def _process(*arguments: object, **options: Any) -> Iterator[subprocess.Popen[st
 
 @contextmanager
 def endpoint_process(slots: int, latency: float) -> Iterator[str]:
-    with _process(__name__, slots, latency, stdout=subprocess.PIPE) as process:
+    with _process(__name__, slots, latency, stdout=subprocess.PIPE, cwd=ROOT) as process:
         assert process.stdout is not None
         yield process.stdout.readline().strip()
 
@@ -98,8 +99,9 @@ def dask_cluster(urls: Sequence[str]) -> Iterator[tuple[str, list[subprocess.Pop
 
 
 async def _serve(slots: int, latency: float) -> None:
-    from ..worlds.stand_in import StandIn
-    from ..worlds.world import World
+    from armchair.evals.worlds.stand_in import StandIn
+    from armchair.evals.worlds.world import World
+
     from .jobs import RUN_WORLD
 
     model = StandIn(World(RUN_WORLD, 0))

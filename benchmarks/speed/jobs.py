@@ -6,10 +6,9 @@ import openai
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
+from armchair.evals.worlds.spec import PRESETS
+from armchair.evals.worlds.trial import QUESTION
 from armchair.tools.tasks import map_limited
-
-from ..worlds.spec import PRESETS
-from ..worlds.trial import QUESTION
 
 __all__ = ["QUESTION", "RUN_WORLD", "bare_loop", "table_job"]
 

@@ -14,14 +14,13 @@ from statsmodels.datasets import anes96
 from armchair.agent.evidence.samples import Sample
 from armchair.agent.subjects.surveys.people import Panel
 from armchair.agent.workbench import Workbench
+from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import Design, Entity, Property, Record, Unmeasurable
 from armchair.tools.sheets.properties import read_properties
 from armchair.tools.sheets.reading import read_sheet
 from armchair.tools.stats.accuracy import correlation
 
-from .scratch import ScratchStore
-
-_COLUMNS = Path(__file__).parent / "columns" / "anes96.csv"
+_COLUMNS = Path(__file__).parent / "anes96.csv"
 _NAMES = {"educ": "education", "PID": "party", "selfLR": "own_leaning", "ClinLR": "clinton_leaning"}
 TRAITS = ["age", "education", "income", "party"]
 # The middle of each bracket, in dollars a year; and the lower end of the last.

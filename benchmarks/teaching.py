@@ -12,6 +12,8 @@ import numpy as np
 from scipy import stats
 
 from armchair.agent.workbench import Workbench
+from armchair.evals.truth import Truth
+from armchair.evals.worlds.rates import Rate, ratio
 from armchair.memory.records import (
     POPULATION_ID,
     CheckPlan,
@@ -27,9 +29,6 @@ from armchair.tools.stats.association import Column, Frame, associate
 from armchair.tools.stats.debias import check_weights, debias
 from armchair.tools.stats.refits import allow_for_refits
 from armchair.tools.stats.teaching import FOLDS, Course, folds_of, score, sharpened
-
-from .truth import Truth
-from .worlds.rates import Rate, ratio
 
 Rates = dict[str, Rate]
 

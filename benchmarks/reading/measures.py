@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from armchair.agent.workbench import Workbench
+from armchair.blocking import wait_for
 from armchair.evals import patterns
-from armchair.evals.reading import copies, planted
-from armchair.evals.reading import corpus as real
-from armchair.evals.reading import links as linking
 from armchair.evals.truth import read_truth
 from armchair.evals.worlds.rates import Rate
+from armchair.evaluate.accuracy import with_each_model
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import ArmchairError, InputError
 from armchair.tools.progress import Reporter
 
-from ..blocking import wait_for
-from .accuracy import _evaluate
+from . import copies, planted
+from . import corpus as real
+from . import links as linking
 
 _FOR_TUNING = 100  # the first entities in the seeded order, on which the prompts were chosen
 
@@ -52,8 +52,8 @@ def reading(
 
     articles = Path(corpus) / "articles"
     options["read"] = articles if articles.is_dir() else corpus
-    folder = RunFolder.named(run, "eval reading")
-    for report in _evaluate(folder, "eval reading", [options], reporter, score):
+    folder = RunFolder.named(run, "benchmark reading")
+    for report in with_each_model(folder, "benchmark reading", [options], reporter, score):
         return report
     raise ArmchairError("It stopped before the end. The same command and --run continue it.")
 

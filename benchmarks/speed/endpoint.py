@@ -1,17 +1,13 @@
-"""Two ways to put a function behind the gateway: a real endpoint on loopback, or in-process."""
+"""A function behind a real endpoint on loopback."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from aiohttp import web
 
-from armchair.tools.models.backend import Backend, Outcome
-from armchair.tools.models.request import Request
-
-Answer = Callable[[str, str, dict[str, Any], int], dict[str, Any]]  # purpose, prompt, schema, seed
+from armchair.evals.in_process import Answer
 
 
 @asynccontextmanager
@@ -75,19 +71,3 @@ async def endpoint(answer: Answer, latency: float = 0, slots: int = 64) -> Async
         yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
     finally:
         await runner.cleanup()
-
-
-class InProcess(Backend):
-    """Answers behind the gateway with no server, for hundreds of seeds."""
-
-    def __init__(self, answer: Answer) -> None:
-        self._answer = answer
-
-    async def answer(self, request: Request) -> Outcome:
-        seed = request.seed if request.temperature else 0
-        reply = self._answer(request.purpose, request.prompt, request.reply_schema or {}, seed)
-        return {
-            "reply": json.dumps(reply),
-            "input_tokens": len(request.prompt) // 4,
-            "output_tokens": 10,
-        }

@@ -15,6 +15,8 @@ from armchair.agent.trees.proposing import (
 from armchair.agent.trees.rows import tree_records
 from armchair.agent.trees.shape import ROOT, Shape
 from armchair.agent.workbench import Workbench
+from armchair.evals.scratch import ScratchStore
+from armchair.evals.truth import Truth
 from armchair.memory.records import (
     POPULATION_ID,
     InputError,
@@ -25,9 +27,6 @@ from armchair.memory.records import (
 )
 from armchair.tools.sheets.roster import load_roster
 from armchair.tools.stats.splits import skill, typical
-
-from .scratch import ScratchStore
-from .truth import Truth
 
 _LIST_LENGTH = LISTS_AT_THE_ROOT[1]
 _FURTHER_TURNS = [range(first, first + 4) for first in (100, 104, 108)]  # lists, asked together

@@ -16,16 +16,16 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from armchair.evals.speed import commands, embedded, jobs
-from armchair.evals.speed.long_run import write_long_run
-from armchair.evals.speed.processes import PEERS, dask_cluster, endpoint_process, peer_result
+from armchair import studies, tables
+from armchair.blocking import wait_for
 from armchair.memory.records import InputError, Record
 from armchair.tools.progress import Reporter
 from armchair.tools.stats.accuracy import measure_accuracy
+from armchair.view.server import serve
 
-from .. import studies, tables
-from ..blocking import wait_for
-from ..view.server import serve
+from . import commands, embedded, jobs
+from .long_run import write_long_run
+from .processes import PEERS, ROOT, dask_cluster, endpoint_process, peer_result
 
 PARTS = (
     "table",
@@ -208,11 +208,11 @@ def _scale(folder: Path, cells: int) -> Iterator[Measured]:
         command = [
             sys.executable,
             "-m",
-            "armchair.evals.speed.scale",
+            "benchmarks.speed.scale",
             str(size),
             str(folder / str(size)),
         ]
-        seconds, peak = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        seconds, peak = json.loads(subprocess.check_output(command, cwd=ROOT))
         results.append((seconds / size, peak))
     note = f"{results[1][0] * 1000:.2f} against {results[0][0] * 1000:.2f} ms of CPU"
     yield Measured(

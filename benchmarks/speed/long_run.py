@@ -3,12 +3,11 @@
 import asyncio
 from pathlib import Path
 
+from armchair.evals.worlds.belief import one_seed
+from armchair.evals.worlds.spec import Effect, Spec
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import Cell, Finding
 from armchair.memory.store import Store
-
-from ..worlds.belief import one_seed
-from ..worlds.spec import Effect, Spec
 
 _CELLS_PER_FINDING = 500
 

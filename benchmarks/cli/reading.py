@@ -1,16 +1,17 @@
-"""`eval reading`."""
+"""`reading`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from . import options as shared
-from .evaluation import evaluation
-from .options import with_settings
+from armchair.cli import options as shared
+from armchair.cli.options import with_settings
+
+from . import app
 
 
-@evaluation.command(epilog="Example: armchair eval reading --corpus articles --truth laureates")
+@app.command(epilog="Example: python -m benchmarks reading --corpus articles --truth laureates")
 @with_settings("model", *shared.ENDPOINT, "seed")
 def reading(
     corpus: Annotated[
@@ -29,24 +30,24 @@ def reading(
     **options: Any,
 ) -> None:
     """Measure cells that are read from documents, and the checks made of them."""
-    from armchair import evaluate
+    from armchair.cli.printing import say, say_json, say_rates, say_table
+    from armchair.cli.terminal import Terminal
 
-    from .printing import say, say_json, say_rates, say_table
-    from .terminal import Terminal
+    from ..reading import measures
 
     if bool(corpus) != bool(truth or links) or (timed and not truth):
         raise BadParameter("give it with --truth DIR or --links", param_hint="--corpus")
     seed, result = options["seed"] or 0, dict[str, Any]()
     with Terminal(quiet) as terminal:
         if corpus and links:
-            result["links"] = evaluate.links(corpus, seed=seed)
+            result["links"] = measures.links(corpus, seed=seed)
         elif corpus and truth:
             chosen: dict[str, Any] = {"sample": sample, "checked": checked, "timed": timed}
-            result = evaluate.reading(
+            result = measures.reading(
                 corpus, truth, run=run, reporter=terminal, **chosen, **options
             )
         else:
-            result["patterns"] = evaluate.planted_reading(seeds=seeds, seed=seed, reporter=terminal)
+            result["patterns"] = measures.planted_reading(seeds=seeds, seed=seed, reporter=terminal)
     if as_json:
         return say_json(result)
     if cells := result.get("cells"):

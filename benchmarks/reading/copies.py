@@ -11,6 +11,9 @@ from armchair.agent.graph import discover
 from armchair.agent.settings import Settings
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import open_workbench
+from armchair.evals.in_process import InProcess
+from armchair.evals.scratch import ScratchStore
+from armchair.evals.worlds.rates import Rate, ratio
 from armchair.memory.records import (
     POPULATION_ID,
     SUPPORTED,
@@ -23,10 +26,6 @@ from armchair.memory.records import (
     RunInfo,
 )
 from armchair.tools.progress import Reporter
-
-from ..loopback import InProcess
-from ..scratch import ScratchStore
-from ..worlds.rates import Rate, ratio
 
 _THINGS = ("goats", "nets")
 _EDITED = 20  # a draft changes one word in so many

@@ -13,14 +13,13 @@ from scipy import stats
 
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
+from armchair.evals.in_process import InProcess
+from armchair.evals.patterns import study_pairs
+from armchair.evals.scratch import ScratchStore
+from armchair.evals.truth import Truth
+from armchair.evals.worlds.rates import Rate, false_discovery_rate, ratio
 from armchair.memory.records import SUPPORTED, Finding, Grounding, Property
 from armchair.tools.progress import Reporter
-
-from ..loopback import InProcess
-from ..patterns import study_pairs
-from ..scratch import ScratchStore
-from ..truth import Truth
-from ..worlds.rates import Rate, false_discovery_rate, ratio
 
 HABITS = ["kept bees", "wrote songs", "built boats", "bred hawks", "grew figs", "dried figs"]
 AMOUNTS = ["goats", "nets", "barrels", "lamps"]

@@ -12,11 +12,11 @@ from armchair.agent.inputs import Inputs
 from armchair.agent.settings import Settings
 from armchair.agent.tabulation import Tabulation, enrol, tabulate
 from armchair.agent.workbench import open_workbench
+from armchair.evals.in_process import InProcess
 from armchair.memory.folder import RunFolder
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.writing import write_table
 
-from ..loopback import InProcess
 from .jobs import table_job
 
 

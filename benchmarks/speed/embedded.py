@@ -14,6 +14,8 @@ import aiohttp
 import pandas as pd
 from numpy._core._multiarray_umath import __cpu_features__ as _CPU_FEATURES
 
+from armchair.evals.shipped import shipped_tables
+from armchair.evals.truth import Truth
 from armchair.memory.records import InputError, Property
 from armchair.tools.models.embedded import catalog, weights
 from armchair.tools.models.embedded.machine import cores
@@ -22,8 +24,6 @@ from armchair.tools.models.request import Request
 from armchair.tools.progress import Reporter
 from armchair.tools.tasks import map_limited
 
-from ..shipped import shipped_tables
-from ..truth import Truth
 from .processes import PEERS, peer_result
 
 KINDS = {"is_radioactive": "yes/no", "heaviness": "ratings", "density": "numbers"}

@@ -1,4 +1,4 @@
-"""`eval worlds` and `eval speed`."""
+"""`eval worlds`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -74,42 +74,3 @@ def worlds(
         say(
             "False discoveries: the mean, over seeds, of the share of such findings that are false."
         )
-
-
-@evaluation.command(
-    epilog="Example: armchair eval speed --part table --peer docetl=/envs/docetl/bin/python"
-)
-def speed(
-    part: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME",
-            help="table, run, cluster, pages, scale, embedded, first-finding, commands or stored. "
-            "[default: table and run]",
-        ),
-    ] = None,
-    cells: Annotated[
-        int, Option(metavar="N", min=100, help="For table; the other parts scale with it.")
-    ] = 10_000,
-    peer: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME=PYTHON",
-            help="gabriel, docetl or release, and a Python that has it; or llama-server=PROGRAM.",
-        ),
-    ] = None,
-    as_json: shared.Json = False,
-    quiet: shared.Quiet = False,
-) -> None:
-    """Time Armchair on a loopback endpoint of 64 slots and 200 ms, or on the embedded model."""
-    from armchair import evaluate
-
-    from .printing import say_json, say_table
-    from .terminal import Terminal
-
-    peers = dict(each.partition("=")[::2] for each in peer or ())
-    with Terminal(quiet) as terminal:
-        results = evaluate.speed(part or (), cells=cells, peers=peers, reporter=terminal)
-    if as_json:
-        return say_json(results)
-    say_table(["", "", ""], ([each.name, each.value, each.note] for each in results))

@@ -1,0 +1,7 @@
+from armchair.cli import execute
+
+from . import gates  # noqa: F401
+from .cli import accuracy, app, reading, speed  # noqa: F401  (each adds its commands)
+
+if __name__ == "__main__":
+    execute(app, "python -m benchmarks")

@@ -1,0 +1,1 @@
+"""Read cells, the checks made of them, links, and planted corpora."""

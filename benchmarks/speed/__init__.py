@@ -1,0 +1,1 @@
+"""Timing, the peers' drivers, and the endpoint that they run against."""

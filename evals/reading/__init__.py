@@ -1,1 +1,0 @@
-"""`eval reading`: read cells, the checks made of them, links, and a planted corpus."""

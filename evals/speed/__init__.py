@@ -1,1 +1,0 @@
-"""What `armchair eval speed` runs against."""
