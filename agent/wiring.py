@@ -21,6 +21,7 @@ from .plan import Planner
 from .planners.claims import is_a_claim
 from .planners.explanations import Librarian
 from .planners.freeform import FreeformPlanner
+from .planners.library import is_public
 from .planners.stepwise import StepwisePlanner
 from .planners.survey import SurveyPlanner
 from .search.closer_look import CloserLook
@@ -53,6 +54,7 @@ class Study:
             SimulatedPeople(bench) if is_survey else NamedEntities(bench, open_ended)
         )
         self.subjects, self.columns = subjects, Columns(bench, subjects)
+        bench.estimator.gates.privacy.trust(is_public)
         librarian = Librarian(
             bench.planner,
             bench.estimator,

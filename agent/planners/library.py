@@ -16,7 +16,7 @@ from ..plan import Idea, When
 
 Shelf = Literal["people", "places", "species", "organisations", "works", "events", "products"]
 _SHELVES = Path(__file__).with_name("library")
-_NOUN = "{noun}"
+_NOUN, _ANY_NOUN = "{noun}", r"\S+( \S+){0,2}"
 
 
 class Entry(Record):
@@ -47,6 +47,18 @@ class Entry(Record):
 @cache
 def shelf(name: Shelf) -> dict[str, Entry]:
     return read_traits(_SHELVES / f"{name}.toml")
+
+
+def is_public(question: str) -> bool:
+    """Whether it is a shipped trait of people that is not sensitive, asked of any one noun."""
+    return any(pattern.fullmatch(question) for pattern in _public_questions())
+
+
+@cache
+def _public_questions() -> list[re.Pattern[str]]:
+    entries = [entry for entry in shelf("people").values() if not entry.sensitive]
+    questions = filter(None, (each for e in entries for each in (e.question, e.opposite)))
+    return [re.compile(_ANY_NOUN.join(map(re.escape, q.split(_NOUN)))) for q in questions]
 
 
 def read_traits(path: Path) -> dict[str, Entry]:

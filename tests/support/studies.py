@@ -29,7 +29,7 @@ class Study:
 
     def script(self, body):
         prompt = prompt_of(body)
-        if column := re.search("How (big|fast) is", prompt):
+        if column := re.search("Question: How (big|fast) is", prompt):
             return {"value": self.believed.loc[entity_of(body)].iloc[int(column[1] == "fast")]}
         return {"value": random.Random(prompt).randint(1, 9)}
 

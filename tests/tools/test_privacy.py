@@ -6,6 +6,7 @@ import huggingface_hub
 import pytest
 
 import armchair
+from armchair.agent.planners.library import is_public, shelf
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
@@ -177,18 +178,33 @@ def test_a_year_of_death_counts_only_if_the_reader_is_sure(doubt, settled):
 @pytest.mark.parametrize("any_alive", [True, False])
 def test_a_planner_s_private_trait_is_tested_or_said_to_be_withheld(serve, monkeypatch, any_alive):
     overdoses = ("spots", "How many drug overdoses has this person had?", "overdoses", "high")
-    for phrase in ("have more spots", "have a higher spots"):
-        monkeypatch.setitem(world.TRAITS, phrase, overdoses)
+    monkeypatch.setitem(world.TRAITS, "have more spots", overdoses)
 
     def script(body):
         if purpose_of(body) == "scope":
             return {"plural": "kings", "singular": "king", "realm": "people"}
-        if purpose_of(body) == "facts":
-            return {"facts": ["spots (units)", "lifespan (units)"]}
         return {"value": any_alive} if CLASS in prompt_of(body) else world.script(body)
 
     endpoint, notes = serve(script), Reporter()
     notes.note = (said := []).append
-    armchair.run("What of kings?", hypotheses=1, sample_size=40, reporter=notes, **endpoint.options)
-    assert any('"spots" seems to be about health' in note for note in said) == any_alive
+    armchair.test(
+        "Kings that have more spots live longer", sample_size=40, reporter=notes, **endpoint.options
+    )
+    assert sum('"spots" seems to be about health' in note for note in said) == any_alive
     assert bool(times_asked(endpoint, "Question: How many drug")) != any_alive
+
+
+def test_only_the_library_s_public_traits_go_unjudged():
+    for name, entry in shelf("people").items():
+        question = entry.question.replace("{noun}", "horror writer")
+        assert is_public(question) != entry.sensitive, name
+    assert not is_public("Was this writer with HIV and hepatitis the eldest child in the family?")
+
+
+def test_a_study_does_not_judge_the_library_s_public_traits(serve):
+    eldest = shelf("people")["eldest_child"].question.replace("{noun}", "writer")
+    asked = {"eldest": [eldest, "yes/no"], "eggs": ["Does this animal lay eggs?", "yes/no"]}
+    endpoint, names = serve(model({})), world.beast_names(0, 30)
+    sides = {"exposure": "eldest", "outcome": "eggs"}
+    armchair.test(properties=asked, entities=names, **sides, **endpoint.options)
+    assert times_asked(endpoint, f"Question: {eldest}") and not times_asked(endpoint, COLUMN)

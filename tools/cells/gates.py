@@ -86,13 +86,16 @@ class Gates:
         return Closed.by(alive, "withheld", note) if protects(verdict, alive) else None
 
     def report(self, entities: Iterable[Entity], cells: dict[str, Cell]) -> None:
-        """Says once why an entity's cells are empty."""
+        """Says once why an entity's cells are empty, and once that a column is withheld."""
         names: dict[str, list[str]] = defaultdict(list)
+        said = set()
         for entity in entities:
-            note = cell.note if (cell := cells.get(entity.id)) and cell.origin == "model" else ""
-            if note and (entity.id, note) not in self._reported:
-                self._reported.add((entity.id, note))
-                names[note].append(entity.label[:60])
+            if (cell := cells.get(entity.id)) and cell.note and cell.origin == "model":
+                about = cell.property_id if cell.state == "withheld" else entity.id
+                if (about, cell.note) not in self._reported:
+                    said.add((about, cell.note))
+                    names[cell.note].append(entity.label[:60])
+        self._reported |= said
         for note, whose in names.items():
             self._reporter.note(f"  Left empty for {some(whose, 3)}. {note}")
 

@@ -5,6 +5,7 @@ stand in for a model that gives no answer.
 """
 
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -46,6 +47,11 @@ class Privacy:
         self._begun = gateway.capabilities.begun_replies
         self._judges = gateway.abilities.judges_privacy
         self._verdicts = Once[Verdict]()
+        self._is_public: Callable[[str], bool] = lambda question: False
+
+    def trust(self, is_public: Callable[[str], bool]) -> None:
+        """A question that its author marked as public is not judged."""
+        self._is_public = is_public
 
     async def verdict(self, prop: Property) -> Verdict:
         return await self._verdicts.get(prop.id, lambda: self._judge_column(prop))
@@ -55,7 +61,7 @@ class Privacy:
         return answer.measurement is not None and float(answer.measurement) < _ANY_ALIVE
 
     async def _judge_column(self, prop: Property) -> Verdict:
-        questions = filter(None, prop.indicators or [prop.question])
+        questions = [q for q in prop.indicators or [prop.question] if q and not self._is_public(q)]
         verdicts = {await self._judge(f"{prop.label} / {question}") for question in questions}
         if "private" in verdicts:
             return "private"
