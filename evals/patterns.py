@@ -9,6 +9,7 @@ import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
 from armchair.agent.graph import discover
+from armchair.agent.sweeps.batches import Row
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import Workbench
 from armchair.memory.records import (
@@ -18,9 +19,7 @@ from armchair.memory.records import (
     Design,
     Entity,
     Finding,
-    Hypothesis,
     Population,
-    Registration,
     RunInfo,
     stable_id,
 )
@@ -54,7 +53,7 @@ def known_pairs(truth: Truth, most_columns: int, seed: int) -> Pairs:
 
 
 async def study_pairs(bench: Workbench, truth: Truth, pairs: Pairs) -> Store:
-    """One study for each table, with the table itself as its source."""
+    """Each pair is a row of a sweep, as in `run`, with the table itself as its source."""
     store = ScratchStore()
     bench = bench.on(store)
     table = pd.DataFrame(
@@ -76,18 +75,12 @@ async def study_pairs(bench: Workbench, truth: Truth, pairs: Pairs) -> Store:
             for place, name in enumerate(truth.entities)
         ),
     )
-    for number, (x, y) in enumerate(pairs, 1):
-        store.add(
-            Hypothesis(
-                id=f"h{number}",
-                claim=f"{x} goes with {y}",
-                origin="proposed",
-                phrases=[x, y],
-                population_id=POPULATION_ID,
-            ),
-            Design(id=f"h{number}", exposure_id=props[x].id, outcome_id=props[y].id, direction=0),
-        )
-    await discover(Study(bench), None)
+    study = Study(bench)
+    for x, y in pairs:
+        design = Design(id="", exposure_id=props[x].id, outcome_id=props[y].id, direction=0)
+        as_read = await study.columns.for_documents(design)
+        study.sweeper.batches.register(Row(design, "given"), as_read, complete=False)
+    await discover(study, None)
     return store
 
 
@@ -100,9 +93,9 @@ async def score_table(bench: Workbench, truth: Truth, pairs: Pairs) -> Counter[s
             kind for kind, is_so in (sizes | {"unrelated": abs(r) < _UNRELATED}).items() if is_so
         ]
         tally.update(kinds)
-        if (registration := store.find(Registration, finding.id)) is None:
+        if finding.effect is None:
             continue
-        as_claimed = registration.direction * r
+        as_claimed = math.copysign(1, finding.effect) * r
         failed = store.fields(Challenge, "kind", hypothesis_id=finding.id, passed=False)
         flagged = {kind for (kind,) in failed if kind in _GATES}
         # With a true r under 0.1 in the claimed direction, a claim is false.
@@ -111,7 +104,7 @@ async def score_table(bench: Workbench, truth: Truth, pairs: Pairs) -> Counter[s
             tally[f"{kind} checked"] += finding.grade == "checked"
             if finding.in_estimates:
                 tally.update([f"{kind} confirmed", *(f"{kind} {check}" for check in flagged)])
-                tally[f"{kind} estimated"] += not flagged
+                tally[f"{kind} estimated"] += finding.is_firm and not flagged
                 tally[f"{kind} artefact"] += finding.grade == "artefact"
     return tally
 

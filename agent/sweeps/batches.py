@@ -87,7 +87,7 @@ class Batches:
         with self.store.transaction():
             self.store.add(*(_set_aside(population, idea) for idea in batch.failed))
             return [
-                self._register(row, design, complete=settings.complete)
+                self.register(row, design, complete=settings.complete)
                 for row, design in zip(batch.rows, designs, strict=True)
             ]
 
@@ -178,7 +178,7 @@ class Batches:
         if self._is_open(batch, prop, outcome) and not is_a_twin:
             batch.rows.append(Row(design, origin))
 
-    def _register(self, row: Row, design: Design, *, complete: bool) -> Hypothesis:
+    def register(self, row: Row, design: Design, *, complete: bool) -> Hypothesis:
         store = self.store
         sides = store.each(Property, design.side_ids)
         population = store.get(Population, sides[1].population_id)
