@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from armchair.memory.records import Property
 from armchair.tools.documents.pages import Page
 from armchair.tools.documents.passages import in_context, passages_of, quoted
 from armchair.tools.documents.questions import unpronounced
+from armchair.tools.documents.search import Document
+from armchair.tools.progress import Reporter
+from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.names import tidy
 
 FILLER = [
@@ -142,3 +146,12 @@ def test_only_the_way_to_say_a_name_is_kept_from_a_small_model():
         "Al Bohr (Danish: [\u02c8p\u0254]; 19 June 1922) left. He saw cities (東京, 大阪) in 1950."
     )
     assert unpronounced(said) == "Al Bohr (19 June 1922) left. He saw cities (東京, 大阪) in 1950."
+
+
+def test_a_trait_s_examples_find_a_sentence_that_shares_no_word_with_its_question():
+    text = "Her lot was to mend nets. Her circumstances were a riddle. The family was penniless."
+    document = Document("Ann", passages_of(Page("Ann", "", text)), Meaning(Reporter()))
+    trait = Property.define(name="lot", kind="binary", question="Were her circumstances lowly?")
+    shown_by = trait.but(examples=["The family had no money."])
+    found = [[each.text for each in document.ranked(prop, 2, 0.25)] for prop in (trait, shown_by)]
+    assert ["The family was penniless." in each for each in found] == [False, True]

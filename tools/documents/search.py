@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from armchair.memory.records import Property
 
 from ..text.meaning import Meaning
@@ -66,10 +68,10 @@ class Document:
         return list(dict.fromkeys([*shown, *beside]))
 
     def ranked(self, prop: Property, count: int, floor: float) -> list[Passage]:
-        """Those likeliest to answer. It sees one column, so it is blind too.
+        """Those nearest to the question, or to one of its examples.
 
-        A word counts for less once a chosen passage has it, so that each part of the question
-        finds its own passage.
+        It sees one column, so it is blind too. A word counts for less once a chosen passage has it,
+        so that each part of the question finds its own passage.
         """
         candidates = [passage for passage in self._stems if passage.may_answer(prop)]
         # Every sentence is about "this laureate", so those words would only mislead.
@@ -86,9 +88,8 @@ class Document:
 
         by_words = sorted(candidates, key=shared, reverse=True)[:_BY_WORDS]
         embedded = list(dict.fromkeys([*_spread(candidates), *by_words]))
-        similarities = self._meaning.similarities(
-            f"{prop.label}: {topic}", list(map(_searched, embedded))
-        )
+        texts, wanted = list(map(_searched, embedded)), [f"{prop.label}: {topic}", *prop.examples]
+        similarities = np.max([self._meaning.similarities(each, texts) for each in wanted], axis=0)
         closeness = {
             passage: similarity
             + _EARLY / (1 + passage.position / 20)  # a subject's main facts come first
