@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from armchair.agent import faults
+from armchair.agent.planners import explanations
 from armchair.tools.models import endpoints, gateway
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
@@ -44,6 +45,13 @@ def _faults_fail(request, monkeypatch):
     """A run goes on after a fault in one hypothesis, which must not let a test pass."""
     if "survives_a_fault" not in request.node.name:
         monkeypatch.setattr(faults, "_OF_THE_RUN", (Exception,))
+
+
+@pytest.fixture(autouse=True)
+def _no_library(request, monkeypatch):
+    """A scripted model knows none of its traits, and each would be piloted to show that."""
+    if "library" not in request.node.name:
+        monkeypatch.setattr(explanations, "shelf", lambda name: {})
 
 
 @pytest.fixture(scope="session")

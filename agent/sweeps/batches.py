@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from armchair.memory.records import (
@@ -155,12 +155,20 @@ class Batches:
         ideas = (await self.planner.explain(brief))[: _TRIES * count + ROWS_AT_ONCE // 2]
         while ideas and len(found) < count:
             turn, ideas = ideas[: count - len(found)], ideas[count - len(found) :]
+            turn = [await self._with_its_variable(population, idea) for idea in turn]
             for idea, prop in zip(turn, await self.columns.try_out(population, turn), strict=True):
                 if prop is None or prop in (outcome, *known, *(each for each, _, _ in found)):
                     batch.failed.append(idea)
                 else:
                     found.append((prop, idea.origin, idea.when))
         return found
+
+    async def _with_its_variable(self, population: Population, idea: Idea) -> Idea:
+        """A bare name may be another for a column in hand, and else its question is written."""
+        if idea.column.is_spelled_out:
+            return idea
+        variable = await self.columns.variables.remember(population, idea.column)
+        return replace(idea, column=idea.column.but(variable_id=variable.id))
 
     def _is_open(self, batch: Batch, prop: Property, outcome: Property) -> bool:
         subjects, pair = self.columns.subjects, frozenset((prop.id, outcome.id))

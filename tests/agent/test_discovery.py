@@ -17,27 +17,26 @@ def only_finding(endpoint, claim, **options):
     return armchair.test(claim, **endpoint.options | options).finding("h1")
 
 
-def test_a_run_tests_follows_up_ranks_and_survives_a_failure(serve):
-    endpoint = serve()
-    run = armchair.run(QUESTION, hypotheses=3, **endpoint.options)
-    findings = {finding.id: finding for finding in run.ranked()}
-    assert [(f.id, f.grade, f.parent) for f in findings.values()] == [
-        ("h1", "estimated", None),
-        ("h2", "not_found", "h1"),
-        ("h3", "unmeasurable", None),
+def about_lifespan(body):
+    return {"outcome": "live longer"} if purpose_of(body) == "aim" else world.script(body)
+
+
+def test_a_run_finds_its_outcome_sweeps_ranks_and_leaves_out_what_is_unknown(serve):
+    endpoint = serve(about_lifespan)
+    run = armchair.run("Why do some beasts live longer?", hypotheses=2, **endpoint.options)
+    assert [(f.exposure.name, f.outcome.name, f.grade) for f in run.ranked()] == [
+        ("weight", "lifespan", "estimated"),
+        ("spots", "lifespan", "not_found"),
     ]
-    assert findings["h1"].n >= 60
-    assert "model's estimates" in findings["h1"].basis
-    assert "unknown for most" in findings["h3"].summary
-    assert findings["h2"].outcome == findings["h1"].outcome
+    assert run.finding("h1").n >= 100
+    assert "model's estimates" in run.finding("h1").basis
 
     cells = endpoint.prompts("cell")
     assert len(cells) == len(set(cells))
-    assert not any(word in prompt for prompt in cells for word in ("higher", "patterns"))
+    assert not any(word in prompt for prompt in cells for word in ("higher", "longer"))
 
     full = run.finding("h1")
-    explored, confirmed = (set(test.cell_ids) for test in full.tests)
-    assert not explored & confirmed
+    assert [test.part for test in full.tests] == ["confirmation"]
     row = full.rows[0]
     assert str(world.traits(row.entity)["weight"]) in run.call(row.exposure.call_id).reply
 
@@ -49,14 +48,16 @@ def test_a_run_tests_follows_up_ranks_and_survives_a_failure(serve):
     )
 
 
-def test_several_workers_stop_when_the_proposer_repeats_itself(serve):
-    run = armchair.run(QUESTION, hypotheses=50, sample_size=40, **serve().options)
-    assert run.status.reason == "The model had no new hypothesis to offer."
-    assert len({finding.claim for finding in run.ranked()}) == len(run.ranked()) == 8
-    for population in ("beasts", "monsters"):
-        grades = sorted(f.grade for f in run.ranked() if f.population == population)
-        assert grades == ["estimated", "not_found", "not_found", "unmeasurable"]
-    assert run.finding("h1").notes[-1].startswith(("Also held among monsters", "Still there"))
+def test_a_long_run_follows_up_what_held_and_stops_when_nothing_is_new(serve):
+    options = {"hypotheses": 50, "sample_size": 60, **serve(about_lifespan).options}
+    run = armchair.run("Why do some beasts live longer?", **options)
+    assert run.status.reason == "No further explanation could be found."
+    assert len({finding.claim for finding in run.ranked()}) == len(run.ranked())
+    (elsewhere,) = (finding for finding in run.ranked() if finding.population == "monsters")
+    assert (elsewhere.parent, elsewhere.grade) == ("h1", "estimated")
+    explored, confirmed = (set(test.cell_ids) for test in run.finding(elsewhere.id).tests)
+    assert not explored & confirmed
+    assert any(note.startswith("Also held among monsters") for note in run.finding("h1").notes)
     beasts, monsters = (set(table.entity) for table in run.tables.values())
     assert not beasts & monsters
 
@@ -69,14 +70,24 @@ def test_a_false_claim_of_a_persons_own_still_gets_its_confirmation(serve):
     assert not finding.undecided
 
 
-def test_a_run_follows_a_reversal_to_fresh_entities(serve):
+def test_a_runs_claim_is_its_first_row_and_keeps_its_direction(serve):
     run = armchair.run("Do beasts that are heavier die sooner?", hypotheses=2, **serve().options)
-    best = run.ranked()[0]
-    assert (best.grade, best.parent) == ("estimated", "h1")
-    assert run.ranked()[-1].why == "Ranks last: it restates h2."
-    assert best.claim == (
-        "In the model's estimates, lifespan is higher among beasts with higher weight"
-    )
+    claim, other = run.finding("h1"), run.finding("h2")
+    assert (claim.origin, claim.grade, claim.n >= 100) == ("asked", "not_found", True)
+    assert "points the other way" in claim.summary
+    assert (other.exposure.name, other.outcome, other.sweep_id) == ("spots", claim.outcome, "s1")
+
+
+def test_a_reversal_of_a_claim_that_is_added_is_followed_to_fresh_entities(serve):
+    plan = {"exposure": {"name": "weight"}, "outcome": {"name": "lifespan"}}
+    names = world.beast_names(1, 100)
+    spots = {"spots": ["How many spots has this beast?", "number"]}
+    given = {"entities": names, "properties": spots | COLUMNS, "outcome": "lifespan"}
+    run = armchair.run(QUESTION, hypotheses=1, **given, **serve().options)
+    run.steer("add", plan=plan | {"claim": "The heavy die young", "direction": "negative"})
+    best = armchair.resume(run.path, hypotheses=3).ranked()[0]
+    assert (best.grade, best.parent, best.origin) == ("estimated", "h2", "reversal")
+    assert run.finding("h2").why == "Ranks last: it restates h3."
 
 
 def test_a_rare_group_is_drawn_from_the_same_slices(serve):

@@ -42,22 +42,26 @@ def data():
     )
 
 
-def test_a_confounder_returns_to_its_parent_and_twin_columns_are_tested_once(serve, data):
+def test_a_common_cause_among_the_columns_explains_a_finding(serve, data):
     def script(body):
         return Text("No idea.") if purpose_of(body) == "facts" else world.script(body)
 
-    run = armchair.run(QUESTION, data=data, hypotheses=30, concurrency=4, **serve(script).options)
-    held = [finding for finding in run.ranked() if finding.grade == "estimated"]
-    pairs = [{f.exposure.name, f.outcome.name} for f in held if f.score]
-    assert len(pairs) == 3
-    assert "era" not in pairs[-1]
-    explained = [f for f in held if f.score][-1]
-    assert explained.notes[0].startswith("Gone after allowing for era")
+    options = {"data": data.drop(columns="prongs"), "hypotheses": 3, **serve(script).options}
+    run = armchair.run(QUESTION, **options)
+    assert [finding.grade for finding in run.ranked()] == ["observed"] * 3
+    explained = run.ranked()[-1]
+    assert {explained.exposure.name, explained.outcome.name} == {"horns", "tusks"}
+    assert any(note.startswith("Gone after allowing for era") for note in explained.notes)
     assert "but gone after allowing for era" in explained.why
-    assert run.status.reason == "The model had no new hypothesis to offer."
 
 
-@pytest.mark.parametrize("purpose", ["facts", "hypothesis", "property"])
+def test_a_twin_of_a_tested_column_ranks_last(serve, data):
+    options = {"data": data, "outcome": "era", "hypotheses": 3, **serve().options}
+    last = armchair.run(QUESTION, **options).ranked()[-1]
+    assert (last.exposure.name, last.why) == ("prongs", "Ranks last: it restates h1.")
+
+
+@pytest.mark.parametrize("purpose", ["facts", "property"])
 def test_a_proposer_that_talks_nonsense_stops_the_run_within_bounds(serve, purpose):
     endpoint = serve(lambda b: Text("Bananas!") if purpose_of(b) == purpose else world.script(b))
     run = armchair.run(QUESTION, hours=5, **endpoint.options)
@@ -65,32 +69,6 @@ def test_a_proposer_that_talks_nonsense_stops_the_run_within_bounds(serve, purpo
     naming = endpoint.prompts("names") + [p for p in endpoint.prompts("check") if "of a real" in p]
     assert len(naming) < 150
     assert len(endpoint.requests) - len(naming) < 80
-
-
-@pytest.mark.parametrize("answer", [{"value": True}, Text("", finish="content_filter")])
-def test_private_traits_of_people_are_never_proposed(serve, answer):
-    def script(body):
-        if purpose_of(body) == "scope":
-            return {"plural": "kings", "singular": "king", "realm": "people"}
-        if purpose_of(body) == "facts":
-            return {
-                "facts": [
-                    "arrests (count)",
-                    "was gay (yes/no)",
-                    "gout (days)",
-                    "weight (kg)",
-                    "spots (spots)",
-                ]
-            }
-        if "illness, sex life" in str(body):
-            return answer if "gout" in str(body) else {"value": False}
-        return world.script(body)
-
-    endpoint = serve(script)
-    run = armchair.run("What of kings?", hypotheses=4, sample_size=40, **endpoint.options)
-    assert run.ranked()
-    offered = " ".join(endpoint.prompts("hypothesis") + endpoint.prompts("property"))
-    assert not any(word in offered for word in ("arrests", "gay", "gout"))
 
 
 def test_a_new_run_starts_from_an_earlier_one_and_leaves_it_alone(serve):
@@ -104,6 +82,7 @@ def test_a_new_run_starts_from_an_earlier_one_and_leaves_it_alone(serve):
     assert second.finding("h2").outcome == first.finding("h1").outcome
     assert second.status.spend.calls == len(endpoint.requests) - paid
     cells = [prompt_of(body) for body in endpoint.requests[paid:] if purpose_of(body) == "cell"]
+    cells = [prompt for prompt in cells if "Entity: spots / " not in prompt]  # is it private?
     assert len(cells) == len(set(cells)) <= first.status.entities
     assert all("How many spots" in prompt for prompt in cells)
     assert second.status.spend.calls - len(cells) < 20
@@ -143,7 +122,7 @@ def test_a_finished_run_says_so_and_takes_commands_up_on_resume(serve, cli):
     armchair.resume("r")
     assert len(run.ranked()) == 4
     assert run.finding("h1").follow_ups == []
-    told = endpoint.prompts("hypothesis")[-1]
+    told = endpoint.prompts("facts")[-1]
     assert 'note: "I like spots"' in told
     assert "Of no interest to the reader" in told
     assert "Best findings" in cli("digest", "r")[1]

@@ -185,7 +185,7 @@ when = "origin"
 """
 
 
-def test_the_users_traits_come_before_the_librarys(serve):
+def test_the_users_traits_come_before_those_of_the_library(serve):
     Path("mine.toml").write_text(OWN)
     run = sweep_kings(serve, library="mine.toml", hypotheses=2)
     assert run.finding("h1").exposure.question == "Was this king left-handed?"
