@@ -1,6 +1,7 @@
 """A quick, seeded version of the planted worlds."""
 
 import json
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +11,15 @@ from scipy import stats
 import armchair
 from armchair import evaluate
 from armchair.agent.graph import discover
+from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
 from armchair.evals.worlds import belief, trial
 from armchair.evals.worlds.spec import PRESETS, Effect, Spec
+from armchair.evals.worlds.stand_in import StandIn
 from armchair.evals.worlds.trial import agent_on
 from armchair.evals.worlds.world import World
 from armchair.memory.records import Design, Finding, Hypothesis, Registration
-from armchair.tools.models.client import Client
-from armchair.tools.models.endpoints import resolve
-from support.endpoint import prompt_of, purpose_of
+from benchmarks.speed import endpoint as loopback
 from support.studies import Study
 
 SMALL = Spec(entities=150, effects=[Effect(kind="linear", r=0.6)], null_columns=2, hypotheses=8)
@@ -48,19 +49,20 @@ def test_checked_findings_can_be_believed_where_a_naive_agent_cannot():
     assert report.rates["false discoveries, naive agent"].value > 0.6
 
 
-def test_a_real_endpoint_and_store_give_the_same_as_the_quick_ones(cli, serve, monkeypatch):
+def test_a_real_endpoint_and_store_give_the_same_as_the_quick_ones(cli, monkeypatch):
     Path("mine.json").write_text(SMALL.model_dump_json())
     command = ["eval", "worlds", "--spec", "mine.json", "--seeds", 1, "--json"]
     quick = json.loads(cli(*command)[1])
 
-    def over_http(answer):
-        def script(body):
-            schema = body["response_format"]["json_schema"]["schema"]
-            return answer(purpose_of(body), prompt_of(body), schema, body.get("seed", 0))
+    @asynccontextmanager
+    async def over_http(store, settings, reporter, origins, _):
+        async with (
+            loopback.endpoint(StandIn(World(SMALL, 0)).reply) as url,
+            open_workbench(store, settings.but(base_url=url), reporter, origins) as bench,
+        ):
+            yield bench
 
-        return Client(resolve("stand-in", serve(script).url), None)
-
-    monkeypatch.setattr(trial, "InProcess", over_http)
+    monkeypatch.setattr(trial, "open_workbench", over_http)
     real = json.loads(cli(*command, "--run", "r")[1])
     assert quick == real
     assert {"false_discovery_rate", "recall", "coverage"} <= set(real)
