@@ -52,12 +52,18 @@ def test_an_endpoint_that_is_down_gets_the_next_step(cli, serve):
 
 def test_a_run_prints_its_limit_its_progress_and_its_findings(cli, serve):
     code, out, err = cli(
-        "run", "What of beasts?", "--run", "r", "--sample-size", 40, *serve().flags
+        "run",
+        "What of beasts?",
+        "--run",
+        "r",
+        "--sample-size",
+        40,
+        "--hypotheses",
+        3,
+        *serve(world.explaining).flags,
     )
     assert code == 0
-    assert all(
-        text in err for text in ("Stops after 8 hypotheses", "10,000 calls", "Testing h1", "[lead]")
-    )
+    assert all(text in err for text in ("Stops after 3 ", "10,000 calls", "Testing 3 explanations"))
     assert out.index("The answer so far") < out.index("[estimated]")
     assert "1. [estimated]" in cli("findings", "r")[1]
     assert "The run is in r." in out
@@ -66,7 +72,7 @@ def test_a_run_prints_its_limit_its_progress_and_its_findings(cli, serve):
     assert [each["score"] for each in listed] == sorted(
         (each["score"] for each in listed), reverse=True
     )
-    assert "Confirmation: Spearman" in cli("findings", "r", "h1")[1]
+    assert "Test: Spearman" in cli("findings", "r", "h1")[1]
     assert "no finding 'h99'" in cli("findings", "r", "h99")[2]
     assert "holds another run" in cli("run", "What else?", "--run", "r")[2]
 

@@ -116,9 +116,18 @@ def killed_at_call(endpoint, count, delay, *arguments):
 
 
 def test_kills_at_random_moments_repeat_only_calls_in_flight_and_count_no_test_twice(serve):
-    rng, endpoint = random.Random(0), serve()
-    arguments = ["run", "What of beasts?", "--hypotheses", 4, "--concurrency", 4]
-    options = {"hypotheses": 4, "concurrency": 4, **endpoint.options}
+    rng, endpoint = random.Random(0), serve(world.explaining)
+    arguments = [
+        "run",
+        "What of beasts?",
+        "--hypotheses",
+        4,
+        "--concurrency",
+        4,
+        "--sample-size",
+        45,
+    ]
+    options = {"hypotheses": 4, "sample_size": 45, "concurrency": 4, **endpoint.options}
     expected = armchair.run("What of beasts?", **options)
     calls, endpoint.requests = len(endpoint.requests), []
     for moment in sorted(rng.sample(range(1, calls - 20), KILLS)):

@@ -108,3 +108,16 @@ def script(body):
     if "from 1 (" in prompt:  # the placebo
         return {"value": random.Random(prompt).randint(1, 9)}
     return {"value": name != "Impostor" and " / " not in name}
+
+
+def explaining(body):
+    """As a model that thinks of its own explanations, so that the library's are not tried."""
+    if purpose_of(body) != "explanations":
+        return script(body)
+    columns = {name: (question, unit) for name, question, unit, _ in TRAITS.values()}
+    return {
+        "columns": [
+            {"name": name, "kind": "number", "question": columns[name][0], "unit": columns[name][1]}
+            for name in ("weight", "lifespan", "spots", "ferocity")
+        ]
+    }

@@ -130,8 +130,6 @@ def test_a_run_starts_from_what_its_documents_state(serve):
             case "property":
                 name = "goats" if "goats" in prompt_of(body).splitlines()[-1] else "nets"
                 return {"name": name, "question": f"How many {name} had this one?", "unit": name}
-            case "hypothesis":
-                return {"outcome": "nets", "cause": "goats", "correlation": "positive"}
         return planted.read(prompt_of(body))
 
     endpoint = serve(script)
