@@ -30,6 +30,15 @@ class Excerpt(Store):
         if not self._batch_of(batch := frozenset(ids)):
             self._batches.append(batch)
 
+    def hold_columns(self, property_ids: Iterable[str]) -> None:
+        """Reads the cells of those that it lacks, with one query."""
+        missing: dict[str, list[Cell]] = {
+            id: [] for id in property_ids if self._columns.get(id) is None
+        }
+        for cell in self._select(Cell, {"property_id": list(missing)}, "seq") if missing else ():
+            missing[cell.property_id].append(cell)
+        self._columns.update(missing)
+
     def in_brief(self) -> Self:
         """Its records' lists of cells and entities, which can be very long, are empty."""
         brief = copy(self)
@@ -39,8 +48,7 @@ class Excerpt(Store):
     def in_memory(self, kind: type[R], where: dict[str, Any]) -> list[R] | None:
         (field, wanted), *others = where.items() or [("", None)]
         if kind is Cell and field == "property_id" and isinstance(wanted, str):
-            if wanted not in self._columns:
-                self._columns[wanted] = self._select(kind, {field: wanted}, "seq")
+            self.hold_columns([wanted])
             found = self._columns[wanted]
         elif kind is not Cell and (batch := self._batch_of(values := _allowed(wanted))):
             index = self._index(kind, field, batch)

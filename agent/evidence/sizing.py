@@ -78,9 +78,10 @@ def _together(
     )
     usual = {id: term for id, term in usual.items() if not (id in rows or restates(outcome, term))}
     tests = sorted(tests, key=lambda test: test.result.p)
-    first = {t.hypothesis_id: terms[t.hypothesis_id] for t in tests if t.result.p < _FIRST}
+    asked = {id for (id,) in store.fields(Hypothesis, "id", sweep_id=sweep.id, origin="asked")}
+    first = [t.hypothesis_id for t in tests if t.hypothesis_id in asked or t.result.p < _FIRST]
     rest = {test.hypothesis_id: terms[test.hypothesis_id] for test in tests}
-    return together(outcome, own, first | usual | rest)
+    return together(outcome, own, {id: terms[id] for id in first} | usual | rest)
 
 
 def _term(prop: Property, cells: dict[str, Cell], level: str | None = None) -> Term:

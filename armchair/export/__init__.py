@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from armchair.memory.folder import RunFolder
-from armchair.memory.records import Command, Entity
+from armchair.memory.records import Command, Design, Entity
 from armchair.tools.sheets.writing import write_table
 
 from ..access import held_still
@@ -30,6 +30,7 @@ from .tables import CODEBOOK, Correction, Written, codebook, write_tables
 
 _HERE = Path(__file__).parent
 _PLOTTED = 100  # findings; the rest are listed
+_AT_ONCE = 20  # findings whose cells are read together
 _FINDING_COLUMNS = ["id", "claim", "grade", "effect", "low", "high", "n", "share_checked", "score"]
 _FINDING_COLUMNS += ["why", "parent", "verdict", "summary", "basis", "kind", "baseline"]
 
@@ -64,9 +65,12 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
     title = status.question or "An estimated table"
     texts = {"methods.txt": methods(report, status, ranked, tree, estimated, len(corrections))}
     shown, tests = list[Account](), list[Analysis]()
-    for finding in ranked:  # both, while its columns are in memory
-        shown.append(report.in_full(finding) if len(shown) < _PLOTTED else finding)
-        tests += analyses(run, finding.id)
+    for start in range(0, len(ranked), _AT_ONCE):
+        some = ranked[start : start + _AT_ONCE]
+        designs = run.all(Design, id=[finding.id for finding in some])
+        run.hold_columns(id for design in designs for id in design.column_ids)
+        shown += map(report.in_full, some) if start < _PLOTTED else some
+        tests += [each for finding in some for each in analyses(run, finding.id)]
     texts["index.html"] = render(
         "report.html",
         title=title,
@@ -103,7 +107,7 @@ def _write_answer(target: Path, tables: list[Answer], main: Answer | None) -> di
     if not tables:
         return {}
     return {
-        "answer.svg": render("answer.svg", answer=tables[0], prefix=""),
+        "answer.svg": render("answer.svg", answer=tables[0], prefix="", paper=True),
         "answer.tex": "\n\n".join(map(as_latex, tables)),
     }
 

@@ -10,7 +10,7 @@ from .plot import compact, round_marks
 
 ROW, TOP = 30, 62  # pixels
 LEFT, RIGHT, WIDTH = 262, 542, 810  # of the intervals' frame, and of the whole
-_LETTERS = 38
+_LETTERS, _MOST_ROWS = 38, 40
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Forest:
 
 
 def forest(answer: Answer) -> Forest:
+    answer = answer.but(rows=answer.rows[:_MOST_ROWS])
     spans = [answer.spans(row) for row in answer.rows]
     ends = [0.0, *(end for pair in spans for span in pair if span for end in span)]
     margin = 0.03 * (max(ends) - min(ends)) or 1

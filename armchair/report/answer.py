@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from statistics import median
-from typing import Any, get_args
+from typing import Any
 
 from armchair.agent.evidence.sentences import amount_in, describing, side_of, those_who
 from armchair.memory.records import (
@@ -117,11 +117,13 @@ class Answer(Record):
         ]
 
 
-def answers(report: Report) -> list[Answer]:
+def answers(report: Report, outcome_id: str | None = None) -> list[Answer]:
     """One for each outcome of a sweep or, in a run with none, of any plain test of two columns."""
     store = report.store.in_brief()
     sweeps = [id for (id,) in store.fields(Sweep, "id")]
     which: dict[str, Any] = {"sweep_id": sweeps} if sweeps else {}
+    if outcome_id:
+        which["id"] = [id for (id,) in store.fields(Design, "id", outcome_id=outcome_id)]
     store.expect(ids := [id for (id,) in store.fields(Hypothesis, "id", **which)])
     designs = [d for d in store.all(Design, id=ids) if d.is_correlation and not d.curved]
     store.expect(id for design in designs for id in design.side_ids)
@@ -211,7 +213,7 @@ def _table(
 
 
 def _order(row: Explanation) -> tuple[int, float]:
-    grades = [*get_args(Grade)[:-1], None, "unmeasurable"]
+    grades = [*SUPPORTED, "lead", None, "artefact", "not_found", "unmeasurable"]
     return grades.index(row.grade), -abs(row.r[0]) if row.r else 0
 
 
@@ -225,7 +227,7 @@ def _note(
         beside = f", with {listed(controls)}" * bool(controls)
         said.append(f"Together: one regression on {sum(joint.sizes):,} entities{beside}.")
         left_out = any(row.alone and not (row.joint or row.stopped) for row in rows)
-        said += ["It has no room for rows that are blank, or they repeat others."] * left_out
+        said += ["A blank row had too few values for it, or repeats others."] * left_out
     if pulled_in:
         said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
     if any(finding.simulated for finding in findings):

@@ -9,7 +9,7 @@ from .answer import Answer, Explanation, answers, as_text, is_clear
 from .report import Report
 from .tally import BY_WHOM
 
-_NAMED = 3
+_NAMED, _LEADS = 3, 2
 
 
 def what_held(answer: Answer, whose: str) -> str:
@@ -22,8 +22,10 @@ def what_held(answer: Answer, whose: str) -> str:
         return f"No explanation of {answer.quantity} {why}."
     best = [row for row in tested if row.grade == tested[0].grade]
     if (grade := best[0].grade) not in SUPPORTED:
-        none = f"In {whose}, nothing clearly explains {answer.quantity}, of {count} tested."
-        return f"{none} As a lead, it is {_ways(answer, best[:1])}." if grade == "lead" else none
+        none = f"In {whose}, none of {count} of {answer.quantity} held."
+        return (
+            f"{none} As a lead, it is {_ways(answer, best[:_LEADS])}." if grade == "lead" else none
+        )
     held = sum(row.grade in SUPPORTED for row in tested)
     said = f"{BY_WHOM[grade].capitalize()}, {answer.quantity} is {_ways(answer, best[:_NAMED])}."
     return f"{said} Of {count}, {held} held{_together(answer)}."
@@ -38,10 +40,12 @@ def what_is_ruled_out(answer: Answer) -> str:
     )
     said, narrowest, rest = [], bounds[:_NAMED], bounds[_NAMED:]
     if narrowest:
-        names = " or ".join(f'"{label}"' for _, label in narrowest)
-        said.append(f"For {names}, {_beyond(answer, narrowest[-1][0])}.")
-    if rest:
-        said.append(f"For {plural(len(rest), 'other')}, {_beyond(answer, rest[-1][0])}.")
+        names = listed([f'"{label}"' for _, label in narrowest])
+        what = "difference" if answer.in_own_units else "correlation"
+        others = (
+            f", and {_under(answer, rest[-1][0])} for {plural(len(rest), 'other')}" if rest else ""
+        )
+        said.append(f"Any {what} is {_under(answer, narrowest[-1][0])} for {names}{others}.")
     if artefacts := sum(row.grade == "artefact" for row in answer.rows):
         said.append(f"{plural(artefacts, 'seems', 'seem')} to hold only by an artefact.")
     return " ".join(said)
@@ -81,14 +85,14 @@ def _together(answer: Answer) -> str:
         if is_clear(size) and row.r and size.difference * row.r[0] > 0
     ]
     beside = f"beside {listed(['the others', *answer.controls])}"
-    if len(left) in (0, len(joint)) or len(left) > _NAMED:
-        return f", and {len(left) or 'none'} still {'show' if left[1:] else 'shows'} {beside}"
-    return f", but only {listed(left)} still {'show' if left[1:] else 'shows'} {beside}"
+    held = sum(row.grade in SUPPORTED for row in answer.rows)
+    if len(left) == held:
+        return f", even {beside}"
+    which = f"only {listed(left)}" if 0 < len(left) <= _NAMED else len(left) or "none"
+    return f", but {which} still {'show' if left[1:] else 'shows'} {beside}"
 
 
-def _beyond(answer: Answer, bound: float) -> str:
-    if not answer.in_own_units:
-        return f"a correlation beyond {bound:.2f}"
-    places = answer.decimals
-    size = amount(math.ceil(bound * 10**places) / 10**places, 12)
-    return f"a difference of over {with_unit(size, answer.unit)}"
+def _under(answer: Answer, bound: float) -> str:
+    scale = 10**answer.decimals
+    size = amount(math.ceil(bound * scale) / scale, 12)
+    return f"under {with_unit(size, answer.unit * answer.in_own_units)}"
