@@ -59,6 +59,7 @@ class Inputs:
     fill: set[str]  # keys of the user's columns whose gaps are estimated
     blind: set[str]  # keys of those estimated again in full, as a test of accuracy
     notes: list[str] = field(default_factory=list)
+    listed: bool = False  # the entities were named with --entities
 
     @classmethod
     def read(
@@ -84,6 +85,7 @@ class Inputs:
             set(map(key, as_list(fill))),
             set(map(key, as_list(blind))),
             roster.notes() if roster else [],
+            entities is not None,
         )
         inputs._check_names()
         return inputs

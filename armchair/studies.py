@@ -18,6 +18,7 @@ from armchair.agent.named_design import (
 from armchair.agent.plan_rules import check_plan, named_columns
 from armchair.agent.planners.library import read_traits
 from armchair.agent.settings import Options, Settings
+from armchair.agent.subjects.joining import hold_back_rows
 from armchair.agent.subjects.surveys.people import Panel
 from armchair.agent.wiring import Study
 from armchair.memory.folder import RunFolder
@@ -236,7 +237,11 @@ def _study(
     reporter: Reporter,
     on_finding: OnFinding,
 ) -> Run:
-    inputs.check_estimable(Settings.build(options))
+    settings = Settings.build(options)
+    inputs.check_estimable(settings)
+    if settings.sample_from and inputs.roster and not inputs.listed:
+        inputs.roster.require_names(ids_will_do=True)
+        job.records = hold_back_rows(job.records, settings.sample_from)
     for note in inputs.notes:
         reporter.note(note)
     folder = RunFolder.named(run, job.question)

@@ -18,14 +18,15 @@ from armchair.tools.frames.model import ModelFrame
 
 from ..workbench import Workbench
 from .copies import set_copies_aside
+from .joining import with_given_cells
 
 
 def may_have_more(store: Store, population: Population) -> bool:
-    """Unless they are the user's own, simulated, or the whole of a list."""
+    """Unless they are the user's own, simulated, or all that their frame has."""
     sampling = store.find(Sampling, Sampling.id_for(population.id, None))
     if population.supplied or population.simulated or sampling is None:
         return False
-    return not sampling.frame or sampling.named < sampling.frame_size
+    return not sampling.exhausted
 
 
 async def draw_more(
@@ -63,6 +64,6 @@ async def _draw_again(
     known = {entity.id for entity in everyone}
     fresh = [entity.but(part="confirmation") for entity in drawn if entity.id not in known][:most]
     with store.transaction():
-        store.add(*fresh)
+        store.add(*with_given_cells(store, fresh, bench.reporter))
         store.put(sampling)
     bench.reporter.note(f"Drew {len(fresh)} more {sampling.description}.")

@@ -14,7 +14,7 @@ from armchair.memory.records import (
     SourceUnavailable,
     Unmeasurable,
 )
-from armchair.tools.frames.base import describe_frame
+from armchair.tools.frames.base import describe_frame, describe_naming
 from armchair.tools.frames.drawing import Group
 from armchair.tools.frames.model import ModelFrame
 from armchair.tools.stats.association import FEWEST_ROWS
@@ -25,6 +25,7 @@ from ..workbench import Workbench
 from .base import Rejected
 from .copies import PARTS, set_copies_aside
 from .definitions import define_column
+from .joining import with_given_cells
 from .properties import write_column
 
 _RARE = 0.25
@@ -43,9 +44,7 @@ class NamedEntities:
     async def draw(self, population: Population) -> None:
         bench, store = self._bench, self._bench.store
         if population.supplied and bench.frame:
-            raise InputError(
-                "--sample-from draws the entities, so leave out --entities and --data."
-            )
+            raise InputError("--sample-from draws the entities, so leave out --entities.")
         if not population.supplied:
             await self._draw(population, bench.settings.sample_size, None)
         await self._without_copies.get(
@@ -103,9 +102,5 @@ class NamedEntities:
                 if population.id == POPULATION_ID:  # so no other hypothesis would fare better
                     raise InputError(str(reason)) from None
                 raise
-            bench.store.add(sampling, *entities)
-            bench.reporter.note(
-                describe_frame(sampling)
-                or f"Drew {len(entities)} {sampling.description} from {len(sampling.slices)} "
-                f"slices; {len(sampling.rejected)} more names failed vetting."
-            )
+            bench.reporter.note(describe_frame(sampling) or describe_naming(sampling))
+            bench.store.add(sampling, *with_given_cells(bench.store, entities, bench.reporter))

@@ -8,6 +8,7 @@ from armchair.memory.records import (
     Hypothesis,
     Record,
     RunInfo,
+    Sampling,
     Sweep,
     Variable,
 )
@@ -84,7 +85,7 @@ def digest(report: Report) -> Digest:
         [accounts[finding.id] for finding in some] for some in lists
     )
     to_collect = [
-        Item(finding=f, advice=_study(f))
+        Item(finding=f, advice=_study(store, f))
         for f in unchecked + simulated + leads
         if f.is_correlation and f.estimates
     ][:_OTHERS]
@@ -173,7 +174,9 @@ def _answer(
         "Ruled out": [Line(text=text) for text in filter(None, [what_is_ruled_out(table)])],
         "Also found": [Line(text=f"{f.claim}.", finding=f) for f in others[:1]],
         "How far to trust it": [Line(text=text) for text in report.track_record[:1]],
-        "Next step": [Line(text=_next_step(table, top), finding=next(iter(top), None))]
+        "Next step": [
+            Line(text=_next_step(report.store, table, top), finding=next(iter(top), None))
+        ]
         * bool(findings),
     }
     return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
@@ -185,10 +188,10 @@ def _claimed(finding: Account) -> str:
     return opening + end.strip()
 
 
-def _next_step(table: Answer, top: list[Account]) -> str:
+def _next_step(store: Store, table: Answer, top: list[Account]) -> str:
     for finding in top:
         if finding.estimates and finding.grade != "checked":
-            return _study(finding)
+            return _study(store, finding)
         label = table.rows[0].label
         return f'Test "{label}" on other {table.population}. Nothing here shows a cause.'
     if any(row.stopped for row in table.rows):
@@ -198,11 +201,18 @@ def _next_step(table: Answer, top: list[Account]) -> str:
     return "Try other explanations, with --hypotheses or --properties."
 
 
-def _study(finding: Finding) -> str:
+def _study(store: Store, finding: Finding) -> str:
     # More simulated people make the effect no surer.
     known = min(finding.n, MOST_PEOPLE_COUNTED) if finding.simulated else finding.n
     rows = rows_needed(finding.effect or 0, known)
     size = f"about {max(round(rows, -1), 20):,.0f}" if rows < 10_000 else "very many"
     sides = " and ".join(f'"{label}"' for label in finding.estimates)
+    population_id = store.get(Hypothesis, finding.id).population_id
+    sampling = store.find(Sampling, Sampling.id_for(population_id, None))
+    if sampling and 0 < (in_all := sampling.class_size) < rows:
+        return (
+            f"Measure {sides} for all the {finding.population}. There are only about {in_all:,}, "
+            "so even that may not settle it."
+        )
     whom = f"{size} {'real ' * finding.simulated}{finding.population}"
     return f"Measure {sides} for {whom}, which has a 90% chance of showing it if it is real."

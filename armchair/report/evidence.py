@@ -15,8 +15,8 @@ from armchair.memory.records import (
     Sampling,
     Test,
 )
-from armchair.tools.frames.base import describe_frame
-from armchair.tools.text.figures import listed, plural, statistic
+from armchair.tools.frames.base import describe_frame, describe_naming
+from armchair.tools.text.figures import listed, statistic
 
 from .account import Definition, Row, Step
 from .cells import answers, counts, definition, heading
@@ -72,11 +72,8 @@ def how_drawn(sampling: Sampling) -> str:
         return describe_frame(sampling)
     if not sampling.slices:
         return f"{sampling.description}."
-    how = "Being rare, these were named apart" if sampling.group_id else "Named by the model"
-    return (
-        f"{how}: {sampling.description}. It gave {plural(sampling.named, 'name')}. "
-        f"Left out: {plural(sampling.repeats, 'repeat')}, and {len(sampling.rejected):,} that it "
-        "did not recognise as such."
+    return "Being rare, these were named apart. " * bool(sampling.group_id) + describe_naming(
+        sampling
     )
 
 

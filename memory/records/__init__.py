@@ -35,6 +35,7 @@ from .inquiry import (
     Trait,
 )
 from .plans import DIRECTIONS, Direction, Plan, PlannedColumn, PlannedPopulation, PlannedSubgroup
+from .rows import GivenRow
 from .scrutiny import (
     ARTEFACT_CHECKS,
     ECHO,

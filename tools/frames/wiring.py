@@ -22,6 +22,11 @@ def stored_frame(frame: str | Path) -> str:
     return str(Path(frame).expanduser().absolute())
 
 
+def is_looked_up(frame: str) -> bool:
+    """It needs to know which class is meant, where a folder or a table is one class already."""
+    return bool(_WIKIDATA.fullmatch(frame))
+
+
 def frame_maker(name: str) -> Callable[[Supplies], Frame]:
     """Raises InputError before any call."""
     path = Path(name)
