@@ -23,6 +23,7 @@ def reading(
     checked: Annotated[int, Option(metavar="N", min=0, help="Of those, entities to check.")] = 30,
     timed: Annotated[bool, Option("--time", help="Time ten columns against one.")] = False,
     links: Annotated[bool, Option("--links", help="Link the corpus's names to items.")] = False,
+    nulls: Annotated[bool, Option("--nulls", help="Plant corpora with no pattern.")] = False,
     seeds: Annotated[int, Option(metavar="N", min=1, help="Planted corpora.")] = 20,
     run: shared.NewRun = None,
     as_json: shared.Json = False,
@@ -47,7 +48,8 @@ def reading(
                 corpus, truth, run=run, reporter=terminal, **chosen, **options
             )
         else:
-            result["patterns"] = measures.planted_reading(seeds=seeds, seed=seed, reporter=terminal)
+            planted = measures.null_corpora if nulls else measures.planted_reading
+            result["patterns"] = planted(seeds=seeds, seed=seed, reporter=terminal)
     if as_json:
         return say_json(result)
     if cells := result.get("cells"):

@@ -17,9 +17,9 @@ from armchair.memory.folder import RunFolder
 from armchair.memory.records import ArmchairError, InputError
 from armchair.tools.progress import Reporter
 
-from . import copies, planted
 from . import corpus as real
 from . import links as linking
+from . import nulls, planted
 
 _FOR_TUNING = 100  # the first entities in the seeded order, on which the prompts were chosen
 
@@ -61,14 +61,29 @@ def reading(
 def planted_reading(
     *, seeds: int = 20, seed: int = 0, reporter: Reporter | None = None
 ) -> dict[str, Rate]:
-    """Whether length, misreading or copies invent a pattern. No real model is called."""
+    """On a large corpus with some patterns, checked by a table. No real model is called."""
     tallies = []
     with (reporter or Reporter()).task("Planted corpora", seeds) as advance:
         for each in range(seed, seed + seeds):
-            tallies.append(wait_for(planted.one_seed(each)) + wait_for(copies.one_corpus(each)))
+            tallies.append(wait_for(planted.one_seed(each)))
             gc.collect()  # or the next run freezes this one's garbage
             advance(1)
-    return planted.summarise(tallies) | copies.summarise(tallies)
+    return planted.summarise(tallies)
+
+
+def null_corpora(
+    *, seeds: int = 20, seed: int = 0, reporter: Reporter | None = None
+) -> dict[str, Rate]:
+    """Whether length, copies or misreading invent a pattern. No real model is called."""
+    tallies = []
+    with (reporter or Reporter()).task("Corpora with no pattern", seeds) as advance:
+        for each in range(seed, seed + seeds):
+            tallies.append(
+                sum((wait_for(nulls.one_corpus(k, each)) for k in nulls.KINDS), Counter())
+            )
+            gc.collect()
+            advance(1)
+    return nulls.summarise(tallies)
 
 
 def links(corpus: str | Path, *, seed: int = 0) -> dict[str, Counter[str]]:

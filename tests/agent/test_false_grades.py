@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import armchair
 from armchair.agent.evidence import grading
@@ -22,7 +23,7 @@ from armchair.memory import migrations, records
 from armchair.memory.records import Association, Design, Hypothesis, Registration
 from armchair.tools.stats.association import Column, Frame, associate
 from armchair.tools.stats.weakest import weakest
-from benchmarks.reading import planted
+from benchmarks.reading import nulls, planted
 from support import world
 from support.endpoint import Text, prompt_of, purpose_of
 from support.studies import PROPERTIES, Study
@@ -91,6 +92,15 @@ def test_a_stored_run_loses_a_check_that_was_its_own_reading(serve):
         db.execute(upgrade.read_text())
         assert db.sql(counted).fetchall() == [(0, cells)]
     assert query(run, "FROM current_cells WHERE origin = 'source' OR seq < 0").empty
+
+
+@pytest.mark.parametrize("kind", nulls.KINDS)
+async def test_a_corpus_with_no_pattern_gives_no_more_claims_than_chance_does(kind):
+    tally = sum([await nulls.one_corpus(kind, seed) for seed in range(8)], Counter())
+    assert tally[f"{kind}: miscounted"] == tally[f"{kind}: untested"] == 0
+    assert tally[f"{kind}: checked"] == 0
+    if kind != nulls.ERRS_ALIKE:  # whose pattern is in the readings, and is called so
+        assert tally[f"{kind}: claimed"] <= stats.binom.ppf(0.95, 8, 0.05)
 
 
 def leaning_to_yes(body):

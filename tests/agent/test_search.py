@@ -97,7 +97,7 @@ def test_a_new_run_starts_from_an_earlier_one_and_leaves_it_alone(serve):
 
 
 def test_a_finished_run_says_so_and_takes_commands_up_on_resume(serve, cli):
-    endpoint = serve()
+    endpoint = serve(lambda body: {} if purpose_of(body) == "trait" else world.script(body))
     run = armchair.run(QUESTION, hypotheses=1, run="r", **endpoint.options)
     assert "already finished" in cli("steer", "r", "pause")[2]
     assert "no finding 'h9'" in cli("steer", "r", "follow", "h9")[2]

@@ -1,18 +1,16 @@
 """Which file is whose, and which files are one document."""
 
 import random
-from collections import Counter
 from pathlib import Path
 
 import pytest
-from scipy import stats
 
 import armchair
 from armchair.memory.records import Entity
 from armchair.tools.documents import copies
 from armchair.tools.documents.folder import Folder
 from armchair.tools.progress import Reporter
-from benchmarks.reading.copies import one_corpus, plant_copies
+from benchmarks.reading.nulls import plant_copies
 from support.checking import Notes
 from support.endpoint import prompt_of
 
@@ -65,12 +63,6 @@ def test_a_draft_is_known_by_its_wording_among_thousands(letters, monkeypatch):
     texts = {f"a{n}.txt": story(rng, letters) for n in range(2000)}
     drafts = {f"b{n}.txt": texts[f"a{n}.txt"][20:].upper() + " The end." for n in range(100)}
     assert distinct(texts | drafts) == 2000
-
-
-async def test_copies_make_no_more_claims_than_chance_does():
-    tally = sum([await one_corpus(seed) for seed in range(12)], Counter())
-    assert tally["corpora of copies miscounted"] == 0
-    assert tally["corpora of copies claimed"] <= stats.binom.ppf(0.95, 12, 0.05)
 
 
 @pytest.mark.parametrize("named", [False, True])
