@@ -47,7 +47,7 @@ class Preview(Record):
 
 
 def for_cells(bench: Workbench, columns: Sequence[tuple[Property, Sequence[Entity]]]) -> Forecast:
-    cells = sum(bench.estimator.unanswered(prop, entities) for prop, entities in columns)
+    cells = sum(bench.fillers.of(prop).unanswered(prop, entities) for prop, entities in columns)
     return _forecast(bench, cells * bench.settings.repeats, 0)
 
 
@@ -75,14 +75,14 @@ async def pilot(bench: Workbench, props: Sequence[Property], entities: Sequence[
     spent = bench.budget.spent
     if props and spent.cost and spent.output_tokens > _DEAR_REPLY * spent.calls:
         for prop in props[:_PILOT]:
-            await bench.estimator.fill(prop, entities[: math.ceil(_PILOT / len(props))])
+            await bench.fillers.fill(prop, entities[: math.ceil(_PILOT / len(props))])
 
 
 def announce(bench: Workbench, forecast: Forecast | None) -> None:
     """A large job's forecast: at once if it is free, or else as soon as its first cells are in."""
     if forecast is None or forecast.calls < LARGE:
         return
-    if any(bench.estimator.gateway.endpoint.price or ()):
+    if any(bench.asker.gateway.endpoint.price or ()):
         bench.budget.after_charge = _Watch(bench, forecast).look
     else:
         bench.reporter.note(forecast.sentence)
@@ -120,14 +120,14 @@ class _Watch:
 
 def _forecast(bench: Workbench, calls: int, plans: int) -> Forecast:
     budget, spent = bench.budget, bench.budget.spent
-    price = bench.estimator.gateway.endpoint.price
+    price = bench.asker.gateway.endpoint.price
 
     def each(cell: bool) -> float:
         if budget.answers[cell]:
             return budget.costs[cell] / budget.answers[cell]
         read, written = price or (0, 0)
         guess = (read * _TOKENS_READ + written * _TOKENS_WRITTEN) / 1e6
-        guess *= _WITH_A_PASSAGE if cell and bench.settings.read else 1
+        guess *= _WITH_A_PASSAGE if cell and bench.fillers.of_questions.basis == "read" else 1
         return spent.cost / spent.calls if spent.cost else guess
 
     cost = (calls - plans) * each(True) + plans * each(False)

@@ -87,7 +87,7 @@ async def discover(study: Study, checkpoints: Path | None, workers: int | None =
     try:
         async with taking_commands(bench, agenda.changed.set):
             home = await study.begin()
-            await reread_changed(bench.store, bench.estimator, bench.reporter)
+            await reread_changed(bench.store, bench.fillers, bench.reporter)
             await catch_up_on_checks(bench)
             await map_limited(lambda job: job(), [work, name_entities], 2)
     except LimitReached as limit:

@@ -92,13 +92,17 @@ class Inputs:
 
     def check_estimable(self, settings: Settings) -> None:
         if self.roster and self.properties:
-            self.roster.require_names(ids_will_do=bool(settings.read or self.roster.context))
+            self.roster.require_names(
+                ids_will_do=settings.has_documents or bool(self.roster.context)
+            )
 
     def can_be_asked(self, settings: Settings) -> bool:
         """Whether the rows have names, or else documents, that a model could answer for."""
         with suppress(InputError):
             if self.roster:
-                self.roster.require_names(ids_will_do=bool(settings.read or self.roster.context))
+                self.roster.require_names(
+                    ids_will_do=settings.has_documents or bool(self.roster.context)
+                )
             return True
         return False
 

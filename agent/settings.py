@@ -189,6 +189,10 @@ class Settings(Record):
             raise InputError(f"{flag} cannot be {first['input']!r}: {first['msg']}.") from None
 
     @property
+    def has_documents(self) -> bool:
+        return bool(self.read)
+
+    @property
     def hypothesis_limit(self) -> int | None:
         return self.hypotheses or (None if self.hours else DEFAULT_HYPOTHESES)
 

@@ -18,7 +18,8 @@ from armchair.memory.records import (
     Population,
     Property,
 )
-from armchair.tools.cells.direction import is_reversed, reversal_note
+from armchair.tools.cells.direction import reversal_note
+from armchair.tools.cells.filler import Known
 from armchair.tools.outputs import Size
 from armchair.tools.sheets.estimates import BLIND_ENDING
 from armchair.tools.sheets.roster import Roster
@@ -29,7 +30,6 @@ from armchair.tools.tasks import map_limited
 
 from .forecast import Forecast, for_cells
 from .inputs import Inputs
-from .teaching import Known, TeachingEstimator
 from .workbench import Workbench
 
 _ROWS_AT_ONCE = 10_000
@@ -171,7 +171,7 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster, table: Tabu
         answers = await _estimate(bench, table, column)
         some = list({e.id: e for e in column.wanted[:_ROWS_AT_ONCE] if e}.values())
         with suppress(LimitReached):
-            if await is_reversed(bench.estimator, column.prop, some):
+            if await bench.fillers.of(column.prop).is_reversed(column.prop, some):
                 bench.reporter.note(reversal_note(column.prop))
         if not column.blind:
             return None
@@ -181,9 +181,9 @@ async def tabulate(bench: Workbench, inputs: Inputs, roster: Roster, table: Tabu
 
     with suppress(LimitReached):  # each column then keeps what was paid for, and says why
         whole = [column.prop for column in table.columns if column.wanted is table.entities]
-        await bench.estimator.prepare(whole, list({e.id: e for e in table.entities if e}.values()))
+        await bench.fillers.prepare(whole, list({e.id: e for e in table.entities if e}.values()))
     # The next column keeps an endpoint busy while the last calls of one come in.
-    keeps_prefix = bench.estimator.gateway.capabilities.keeps_prefix
+    keeps_prefix = bench.asker.gateway.capabilities.keeps_prefix
     width = 1 if keeps_prefix or inputs.blind & inputs.fill else 2
     table.accuracy = list(filter(None, await map_limited(estimate, table.columns, width)))
 
@@ -197,26 +197,24 @@ async def _estimate(bench: Workbench, table: Tabulation, column: Column) -> dict
         }
         distinct = list({entity.id: entity for entity in part.values()}.values())
         cells = await _cells(bench, table, column, distinct)
-        answers |= table.enter(column.header, part, cells, bench.estimator.gateway.endpoint.name)
+        answers |= table.enter(column.header, part, cells, bench.asker.gateway.endpoint.name)
     return answers
 
 
 async def _cells(
     bench: Workbench, table: Tabulation, column: Column, entities: list[Entity]
 ) -> dict[str, Cell]:
-    estimator, prop = bench.estimator, column.prop
+    filler, prop = bench.fillers.of(column.prop), column.prop
     try:
-        if not isinstance(estimator, TeachingEstimator):
-            return await estimator.fill(prop, entities)
         if column.blind:
-            return bench.store.as_asked(prop, await estimator.fill(prop, entities))
-        cells, lesson = await estimator.fill_from(column.known, prop, entities)
+            return bench.store.as_asked(prop, await filler.fill(prop, entities))
+        cells, lesson = await filler.fill_from(column.known, prop, entities)
         if lesson:
             table.lessons[column.header] = lesson
         return cells
     except LimitReached as limit:
         table.stopped = limit
-        return estimator.known(prop, entities)
+        return filler.known(prop, entities)
 
 
 def _plain(answer: float | str | None) -> int | float | str | None:

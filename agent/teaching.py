@@ -1,4 +1,4 @@
-"""The estimator whose cells are taught by the values that the user gave in the same column."""
+"""Remembered cells, taught by the values that the user gave in the same column."""
 
 import asyncio
 import math
@@ -10,13 +10,13 @@ import numpy as np
 
 from armchair.memory.records import Cell, Entity, Lesson, Part, Property, Record, stable_id
 from armchair.memory.store import Store
-from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.asker import Asker
+from armchair.tools.cells.filler import Known
+from armchair.tools.cells.privacy import Privacy
 from armchair.tools.cells.recipe import Recipe
-from armchair.tools.models.gateway import Gateway
+from armchair.tools.cells.remembered import Remembered
 from armchair.tools.progress import Reporter
 from armchair.tools.stats.teaching import FEWEST_TEACHERS, Course, Value, folds_of
-
-Known = Sequence[tuple[Entity, Value]]
 
 _MOST_TEACHERS = 200  # each costs a cell
 _MOST_TESTED = 300  # about the most rows that a test estimates
@@ -45,18 +45,24 @@ class _Learnt:
     states: np.ndarray  # of the teachers
 
 
-class TeachingEstimator(Estimator):
+class Taught(Remembered):
     def __init__(
-        self, gateway: Gateway, store: Store, reporter: Reporter, recipe: Recipe, seed: int
+        self,
+        store: Store,
+        asker: Asker,
+        privacy: Privacy,
+        reporter: Reporter,
+        recipe: Recipe,
+        seed: int,
     ) -> None:
-        super().__init__(gateway, store, reporter, recipe, seed)
+        super().__init__(store, asker, privacy, reporter, recipe, seed)
+        self._unsaved = Remembered(_Unsaved(), asker, privacy, reporter, recipe, seed)
         self._records = store
 
     async def fill(self, prop: Property, entities: Sequence[Entity]) -> dict[str, Cell]:
         """A part learns from its own values only, or confirming would repeat the exploration."""
         store = self._records
-        partly_given = prop.supplied and prop.question and not prop.is_survey_question
-        given = store.all(Cell, property_id=prop.id, origin="table") if partly_given else []
+        given = store.all(Cell, property_id=prop.id, origin="table") if prop.supplied else []
         values = {cell.entity_id: cell.answer for cell in given if cell.answer is not None}
         if len(values) < FEWEST_TEACHERS:
             return await super().fill(prop, entities)
@@ -97,10 +103,15 @@ class TeachingEstimator(Estimator):
             cells |= {cell.entity_id: cell for cell in new}
         return cells, lesson
 
+    async def hidden_states(self, prop: Property, entities: Sequence[Entity]) -> np.ndarray:
+        """They are free just after `fill`."""
+        requests = [self._form(e, prop)[0].stencils[0].request(e.label) for e in entities]
+        return await self._gateway.backend.hidden_states(requests)
+
     async def _learn(self, prop: Property, known: Known) -> _Learnt | None:
         if len(known) < FEWEST_TEACHERS:
             return None
-        cells = await self.writing_to(_Unsaved()).fill(prop, [entity for entity, _ in known])
+        cells = await self._unsaved.fill(prop, [entity for entity, _ in known])
         rows = [(e, a, true) for e, true in known if (a := cells[e.id].measurement) is not None]
         if len(rows) < FEWEST_TEACHERS:
             return None

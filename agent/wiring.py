@@ -54,10 +54,10 @@ class Study:
             SimulatedPeople(bench) if is_survey else NamedEntities(bench, open_ended)
         )
         self.subjects, self.columns = subjects, Columns(bench, subjects)
-        bench.estimator.gates.privacy.trust(is_public)
+        bench.privacy.trust(is_public)
         librarian = Librarian(
             bench.planner,
-            bench.estimator,
+            bench.asker,
             bench.meaning,
             bench.reporter,
             info.question,

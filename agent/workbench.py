@@ -4,7 +4,7 @@ import gc
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import cast
 
 import langsmith
@@ -12,12 +12,18 @@ import langsmith
 from armchair.memory.journal import Journal
 from armchair.memory.records import Entity, InputError, Population
 from armchair.memory.store import Store
-from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.asker import Asker
+from armchair.tools.cells.filler import Filler, Fillers
+from armchair.tools.cells.privacy import Privacy
 from armchair.tools.cells.recipe import Recipe
-from armchair.tools.documents.estimator import ReadingEstimator
+from armchair.tools.cells.remembered import Remembered
+from armchair.tools.cells.simulated import Simulated
 from armchair.tools.documents.folder import Folder
+from armchair.tools.documents.length import DocumentLength
 from armchair.tools.documents.pages import Retriever
+from armchair.tools.documents.read import ReadFromDocuments
 from armchair.tools.documents.reader import Reader
+from armchair.tools.documents.shelf import ShelfReader
 from armchair.tools.documents.spans import Spans
 from armchair.tools.frames.base import Frame
 from armchair.tools.frames.wiring import frame_maker
@@ -46,7 +52,7 @@ from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.names import spelling
 
 from .settings import Settings
-from .teaching import TeachingEstimator
+from .teaching import Taught
 
 _STEPS_AT_ONCE = 12
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -114,27 +120,48 @@ class Workbench:
     store: Store
     settings: Settings
     planner: Gateway
-    estimator: Estimator
+    asker: Asker
     budget: Budget
     meaning: Meaning
     reporter: Reporter
     sources: list[Source] = field(default_factory=list)
     frame: Frame | None = None  # None leaves it to the model to name entities
     folder: Folder | None = None  # that is read
+    reader: ShelfReader | None = None
+    teaches: bool = False
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.asker, self.meaning)
+
+    @cached_property
+    def fillers(self) -> Fillers:
+        """The one place where a column's filler is chosen: the first of these that takes it."""
+        store, asker, reporter, settings = self.store, self.asker, self.reporter, self.settings
+        recipe = Recipe(settings.repeats, settings.unknown_names)
+        remembering = Taught if self.teaches else Remembered
+        in_order: list[Filler] = []
+        if reader := self.reader:
+            in_order.append(DocumentLength(store, reader, reporter))
+            in_order.append(ReadFromDocuments(store, reader, self.privacy, reporter))
+        in_order.append(Simulated(store, asker, reporter, recipe, settings.seed))
+        in_order.append(remembering(store, asker, self.privacy, reporter, recipe, settings.seed))
+        in_order.append(Filler(store))
+        return Fillers(in_order, self.steps_at_once)
 
     @property
     def steps_at_once(self) -> int:
         """Where one column keeps the model busy, a second would evict its cached prefix."""
-        can = self.estimator.gateway.capabilities
+        can = self.asker.gateway.capabilities
         return 1 if can.keeps_prefix and not can.packs else _STEPS_AT_ONCE
 
     @property
     def synonyms(self) -> Synonyms:
-        return Synonyms(self.meaning, self.estimator)
+        return Synonyms(self.meaning, self.asker)
 
     def on(self, store: Store) -> "Workbench":
         """The same models, journal and cap, for a study that keeps its records apart."""
-        return replace(self, store=store, estimator=self.estimator.writing_to(store), sources=[])
+        return replace(self, store=store, sources=[], teaches=False)
 
     def peers(self, population_id: str) -> tuple[Population, list[Entity]]:
         entities = self.store.all(Entity, population_id=population_id)
@@ -150,7 +177,7 @@ class Workbench:
         elif hasattr(origin, "look_up"):
             self.sources.append(cast(Source, origin))
         else:
-            reader = Reader(self.estimator.gateway, Spans(self.planner))
+            reader = Reader(self.asker.gateway, Spans(self.planner))
             self.sources.append(
                 TextSource(
                     origin,
@@ -210,17 +237,15 @@ async def open_workbench(
             if models.planner == models.cells
             else gateway(settings.planner_model or "", models.planner)
         )
-        recipe = Recipe(settings.repeats, settings.unknown_names)
-        kind = TeachingEstimator if cells.capabilities.hidden_states else Estimator
-        estimator = kind(cells, store, reporter, recipe, settings.seed)
-        bench = Workbench(store, settings, planner, estimator, budget, Meaning(reporter), reporter)
-        supplies = Supplies(accounts, estimator, planner, bench.meaning, bench.peers, stack)
+        asker = Asker(cells)
+        bench = Workbench(store, settings, planner, asker, budget, Meaning(reporter), reporter)
+        bench.teaches = cells.capabilities.hidden_states
+        supplies = Supplies(accounts, asker, planner, bench.meaning, bench.peers, stack)
         if settings.sample_from:
             bench.frame = frame_maker(settings.sample_from)(supplies)
         if settings.read:
-            reader = supplies.reader(settings.read)
+            bench.reader = reader = supplies.reader(settings.read)
             bench.folder = None if settings.read in KEYLESS else supplies.folder(settings.read)
-            bench.estimator = ReadingEstimator(reader, store, reporter, settings.seed)
             if settings.read in settings.check and settings.read not in KEYLESS:
                 bench.add_source(Statements(reader))  # it knows whose each document is
         for origin in origins:

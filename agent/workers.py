@@ -26,7 +26,7 @@ async def run_workers(
     workers: int | None,
 ) -> None:
     # One hypothesis keeps a packing engine busy, and a second would only delay the first.
-    alone = not agenda.open_ended or bench.estimator.gateway.capabilities.packs
+    alone = not agenda.open_ended or bench.asker.gateway.capabilities.packs
     most, limit = 1 if alone else bench.steps_at_once, bench.settings.hypothesis_limit
     workers = workers or (max(1, min(most, limit // _HYPOTHESES_PER_WORKER)) if limit else most)
     async with AsyncExitStack() as stack:

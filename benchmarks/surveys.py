@@ -68,7 +68,7 @@ async def compare(bench: Workbench) -> SurveyReport:
     people, effects, spreads = store.all(Entity), list[Effect](), list[Spread]()
     traits = store.all(Property, question="")
     for question in (prop for prop in store.all(Property) if prop.question):
-        cells = await bench.estimator.fill(question, people)
+        cells = await bench.fillers.fill(question, people)
         single = await _one_answer_each(bench, question, people)
         for trait in traits:
             design = Design(id="", exposure_id=trait.id, outcome_id=question.id, direction=1)
@@ -110,7 +110,7 @@ async def _one_answer_each(
         question=question.question,
         levels=list(question.options),
     )
-    cells = await bench.estimator.fill(plain, [person.but(name="A person") for person in people])
+    cells = await bench.fillers.fill(plain, [person.but(name="A person") for person in people])
     return {id: question.options[cell.label] for id, cell in cells.items() if cell.label}
 
 

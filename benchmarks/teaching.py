@@ -87,7 +87,7 @@ def numeric_columns(truth: Truth, most: int, seed: int) -> Truth:
 
 
 async def score_table(bench: Workbench, truth: Truth, given: int) -> TableReport:
-    if not bench.estimator.gateway.capabilities.hidden_states:
+    if not bench.asker.gateway.capabilities.hidden_states:
         raise InputError("Only the embedded model has the hidden states that teaching needs.")
     entities = [
         Entity(id=stable_id(name), population_id=POPULATION_ID, name=name, part="exploration")
@@ -95,12 +95,14 @@ async def score_table(bench: Workbench, truth: Truth, given: int) -> TableReport
     ]
     columns, unanswered, rng = [], [], np.random.default_rng(bench.settings.seed)
     for prop in truth.properties:
-        cells = await bench.estimator.fill(prop, entities)
+        cells = await bench.fillers.fill(prop, entities)
+        states = await bench.fillers.of(prop).hidden_states(prop, entities)
+        assert states is not None
         column = _Column(
             prop,
             np.array(truth.column(prop.name), dtype=float),
             np.array([cells[entity.id].measurement for entity in entities], dtype=float),
-            (await bench.estimator.hidden_states(prop, entities)).astype(float),
+            states.astype(float),
             folds_of([entity.id for entity in entities]),
         )
         if column.usable.sum() >= given + _FEWEST_OTHERS:

@@ -106,7 +106,7 @@ async def _outright(bench: Workbench, truth: Truth) -> Contender:
     root = shape.nodes[ROOT]
     prop = next(prop for prop in truth.properties if prop.name == truth.target)
     held_out = shape.reaching(root, "held out")
-    cells = await bench.estimator.fill(prop, held_out)
+    cells = await bench.fillers.fill(prop, held_out)
     plain = typical(shape.targets(shape.reaching(root, "training", "validation")))
     answers = [
         plain

@@ -1,4 +1,4 @@
-"""Named settings of the one estimator: the paper's methods, and ideas that were tried.
+"""Named recipes for remembered cells: the paper's methods, and ideas that were tried.
 
 Names combine with "+", as in `direct-structured+corrected`.
 """

@@ -213,7 +213,7 @@ class Replication:
         except Unmeasurable:
             at_once = []
         _, drawn = await Drawing(
-            population, bench.planner, bench.estimator, bench.reporter, self._seed
+            population, bench.planner, bench.asker, bench.reporter, self._seed
         ).draw(_LIST_LENGTH)
         real = set(map(spelling, truth.entities))
         return None, [

@@ -78,7 +78,7 @@ async def study_pairs(bench: Workbench, truth: Truth, pairs: Pairs) -> Store:
     study = Study(bench)
     for x, y in pairs:
         design = Design(id="", exposure_id=props[x].id, outcome_id=props[y].id, direction=0)
-        as_read = await study.columns.for_documents(design)
+        as_read = await study.columns.design_as_tested(design)
         study.sweeper.batches.register(Row(design, "given"), as_read, complete=False)
     await discover(study, None)
     return store

@@ -84,7 +84,7 @@ async def score_model(
     )
     lines = [_line(kind, real, fake, shared) for kind in (*get_args(Kind), "all")]
     return Scorecard(
-        model=bench.estimator.gateway.endpoint.name,
+        model=bench.asker.gateway.endpoint.name,
         method=method.name,
         calls=len({c.id for made in real + fake for calls in made.calls.values() for c in calls}),
         lines=[line for line in lines if line],

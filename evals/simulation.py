@@ -10,6 +10,7 @@ from scipy.special import logit
 
 from armchair.agent.workbench import Workbench
 from armchair.memory.records import Call, Entity, Population, Property, Reading, stable_id
+from armchair.tools.cells.remembered import Remembered
 from armchair.tools.cells.uncertainty import without_lean
 from armchair.tools.models.request import Request
 from armchair.tools.stats.accuracy import Answer
@@ -53,9 +54,12 @@ async def simulate(bench: Workbench, truth: Truth, method: Method) -> Simulation
         "extreme": lambda _, prop: _examples(truth, prop, extreme=True),
         "recall": lambda entity, _: recalled[entity.name].reply.strip(),
     }
-    estimator = bench.estimator.using(replace(method.recipe, hint=hints.get(method.hint)))
+    recipe = replace(method.recipe, hint=hints.get(method.hint))
+    filler = Remembered(
+        bench.store, bench.asker, bench.privacy, bench.reporter, recipe, bench.settings.seed
+    )
     for prop in props:
-        by_entity = await estimator.fill(prop, entities)
+        by_entity = await filler.fill(prop, entities)
         cells = [by_entity[entity.id] for entity in entities]
         ids = [reading.call_id for cell in cells for reading in cell.readings]
         keys = [call.key for call in bench.store.all(Call, id=ids)]  # retries share their key
@@ -77,7 +81,7 @@ def busy_seconds(calls: Sequence[Call]) -> float:
 
 
 async def _recall(bench: Workbench, truth: Truth) -> dict[str, Call]:
-    gateway = bench.estimator.gateway
+    gateway = bench.asker.gateway
 
     async def describe(name: str) -> Call:
         prompt = render(PROMPTS / "recall.jinja", name=name, table=truth.name.replace("_", " "))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cells.estimator import Estimator
+from .cells.asker import Asker
 from .templates import render
 from .text.meaning import Meaning
 from .text.words import words
@@ -18,7 +18,7 @@ _SURE = 0.2  # a small model gives near misses almost nothing, and doubts true r
 @dataclass(frozen=True)
 class Synonyms:
     meaning: Meaning
-    estimator: Estimator
+    asker: Asker
 
     async def find(self, name: str, known: Sequence[str]) -> int | None:
         """Embeddings shortlist, and the language model tells a rewording from a near miss."""
@@ -28,6 +28,6 @@ class Synonyms:
         for index in self.meaning.nearest(name, known, _SHORTLIST, _CLOSE):
             first, second = sorted([known[index], name])
             question = render(_PROMPT, first=first, second=second)
-            if (await self.estimator.chance(question, f"{first} / {second}") or 0) > _SURE:
+            if (await self.asker.chance(question, f"{first} / {second}") or 0) > _SURE:
                 return index
         return None

@@ -30,8 +30,8 @@ from ..prompts import PROMPTS
 from ..subjects.base import Subjects
 from ..subjects.definitions import define_column
 from ..workbench import Workbench
+from .bases import column_as_tested, design_as_tested
 from .designs import design_of
-from .documents import allowing_for_documents, as_read
 from .drafts import Drafter, Measure
 from .pilot import PILOT_SIZE, pilot, pilot_entities, require_an_outcome
 from .variables import Variables, variable_of
@@ -61,11 +61,11 @@ class Columns:
         design = await design_of(self._bench, self.subjects, hypothesis.id, plan, measures)
         return design if asked else design.but(added_ids=design.covariate_ids)
 
-    async def for_documents(self, design: Design) -> Design:
-        return await allowing_for_documents(self._bench, design)
+    async def design_as_tested(self, design: Design) -> Design:
+        return await design_as_tested(self._bench.store, self._bench.fillers, design)
 
     async def as_tested(self, prop: Property) -> Property:
-        return await as_read(self._bench, prop)
+        return await column_as_tested(self._bench.store, self._bench.fillers, prop)
 
     async def as_an_outcome(self, prop: Property) -> Property:
         """Raises Unmeasurable if there is nothing in it to explain."""
@@ -80,7 +80,7 @@ class Columns:
         bench.store.add(*written)
         for prop in written[:1]:
             entities = pilot_entities(bench.store, population.id, prop)[:PILOT_SIZE]
-            await bench.estimator.prepare(written, entities)
+            await bench.fillers.prepare(written, entities)
 
         async def measure(idea: Idea) -> Property | None:
             with suppress(Unmeasurable):
@@ -142,7 +142,7 @@ class Columns:
                         if measure.pole is None:
                             raise Objection("It does not measure what the phrase says.")
                         await self.subjects.draw(population)
-                        measure = replace(measure, prop=await as_read(self._bench, measure.prop))
+                        measure = replace(measure, prop=await self.as_tested(measure.prop))
                         await pilot(self._bench, self.subjects, population, measure.prop, group)
                     except Objection as problem:
                         rejected.append((measure.prop, str(problem)))

@@ -4,7 +4,7 @@ from collections import Counter
 
 from armchair.memory.records import Cell, Entity, Population, Property, Unmeasurable
 from armchair.memory.store import Store
-from armchair.tools.cells.direction import is_reversed, reversal_note
+from armchair.tools.cells.direction import reversal_note
 from armchair.tools.models.steps import Objection
 
 from ..evidence.samples import members
@@ -27,8 +27,8 @@ async def pilot(
     bench.store.add(prop)
     bench.reporter.note(f"  {prop.label}: {prop.question or 'from your table'}")
     entities = pilot_entities(bench.store, population.id, prop)
-    cells = await bench.estimator.fill(prop, entities[:PILOT_SIZE])
-    backwards = await is_reversed(bench.estimator, prop, entities)
+    cells = await bench.fillers.fill(prop, entities[:PILOT_SIZE])
+    backwards = await bench.fillers.of(prop).is_reversed(prop, entities)
     if prop.supplied:
         if backwards:
             bench.reporter.note(reversal_note(prop))
@@ -47,7 +47,7 @@ async def require_an_outcome(bench: Workbench, prop: Property) -> None:
     entities = pilot_entities(bench.store, prop.population_id, prop)
     try:
         if prop.question:
-            _require_answers(prop, await bench.estimator.fill(prop, entities[:PILOT_SIZE]))
+            _require_answers(prop, await bench.fillers.fill(prop, entities[:PILOT_SIZE]))
     except Objection as problem:
         raise Unmeasurable(
             f'The model cannot give the outcome, "{prop.label}". {problem}'
@@ -71,7 +71,7 @@ async def _varies(bench: Workbench, prop: Property) -> bool:
     """A few alike may be chance: a trait that one in ten has is often missing from twelve."""
     entities = pilot_entities(bench.store, prop.population_id, prop)
     for some in (entities[:PILOT_SIZE], entities):
-        if _differing(_answers(prop, await bench.estimator.fill(prop, some))) > 1:
+        if _differing(_answers(prop, await bench.fillers.fill(prop, some))) > 1:
             return True
     return False
 

@@ -36,7 +36,7 @@ async def design(
         ledger.adopt_new(await columns.design(hypothesis, plan, population))
     await columns.subjects.draw(population)
     planned = store.get(Design, hypothesis.id)
-    store.put(as_tested := await columns.for_documents(planned))
+    store.put(as_tested := await columns.design_as_tested(planned))
     if as_tested.pair != planned.pair:
         ledger.adopt(as_tested)
     return {**state, "part": "exploration"}

@@ -2,7 +2,6 @@
 
 from armchair.memory.records import Design, Property, Test
 from armchair.tools.documents.length import is_length
-from armchair.tools.tasks import map_limited
 
 from ..columns.variables import variable_of
 from ..evidence.samples import entities_to_test
@@ -17,8 +16,7 @@ async def simulate(state: State, bench: Workbench, ledger: Ledger) -> State:
     if store.count(Test, hypothesis_id=design.id, part="confirmation"):
         return state
     entities, props = entities_to_test(store, design, part), store.each(Property, design.column_ids)
-    await bench.estimator.prepare(props, entities)
-    await map_limited(lambda prop: bench.estimator.fill(prop, entities), props, bench.steps_at_once)
+    await bench.fillers.fill_together(props, entities)
     for prop in props if part == "exploration" else ():
         explored = ledger.explored(prop.population_id)
         if prop.id not in explored.index and not is_length(prop):

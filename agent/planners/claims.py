@@ -180,7 +180,7 @@ async def carry_elsewhere(bench: Workbench, step: Step, parent: Parent) -> Plan:
     ]
     for side in sides:  # a small model will ask for the electricity generation of languages
         question = render(PROMPTS / "applies.jinja", fact=side.name, singular=scope.singular)
-        if (await bench.estimator.chance(question, scope.plural) or 0) < _APPLIES:
+        if (await bench.asker.chance(question, scope.plural) or 0) < _APPLIES:
             raise Unmeasurable(f"{scope.plural} have no {side.name}.")
     return Plan(
         exposure=sides[0],

@@ -8,7 +8,8 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from armchair.memory.records import PlannedColumn, Population, Property, Realm, Unmeasurable
-from armchair.tools.cells.estimator import Estimator
+from armchair.tools.cells.asker import Asker
+from armchair.tools.cells.privacy import Privacy
 from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Reply, ask_step
 from armchair.tools.progress import Reporter
@@ -51,7 +52,7 @@ class Librarian:
     def __init__(
         self,
         model: Gateway,
-        judge: Estimator,
+        judge: Asker,
         meaning: Meaning,
         reporter: Reporter,
         question: str,
@@ -134,7 +135,9 @@ class Librarian:
             if entry.fits not in set(classes) - narrow
         ]
         private = [offer.idea.column.name for offer in offers if offer.sensitive]
-        if name != "people" or await self._judge.gates.privacy.is_long_dead(population.name):
+        if name != "people" or await Privacy(self._judge, self._meaning).is_long_dead(
+            population.name
+        ):
             return offers
         self._reporter.note(f"Some may be alive, so these are not proposed: {some(private, 4)}.")
         return [offer for offer in offers if not offer.sensitive]

@@ -113,7 +113,7 @@ class FeaturePlanner:
             return False
         quantity = target.kind in ("number", "ordinal")
         question = render(PROMPTS / "restates.jinja", feature=gist, target=other, quantity=quantity)
-        chance = await bench.estimator.chance(question, f"{gist} / {other}")
+        chance = await bench.asker.chance(question, f"{gist} / {other}")
         return chance is None or chance > _SURE
 
 

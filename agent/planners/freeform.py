@@ -154,7 +154,7 @@ class FreeformPlanner:
         always = {
             "question": self._question,
             "population": population,
-            "reads": bool(self._bench.settings.read),
+            "reads": self._bench.fillers.of_questions.basis == "read",
         }
         try:
             await ask_step(

@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import suppress
 
 from armchair.memory.records import Entity, PlannedColumn, Population, Unmeasurable
-from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.models.steps import ask_step
 from armchair.tools.text.quantities import unit_of
 from armchair.tools.text.words import key_words, stems
@@ -20,12 +19,9 @@ _DOCUMENTS = 5
 
 async def list_stated(bench: Workbench, population: Population) -> list[PlannedColumn]:
     """From the openings of a few exploration documents, the commonest first."""
-    estimator = bench.estimator
-    if not isinstance(estimator, ReadingEstimator):
-        return []
 
     async def stated_of(entity: Entity) -> list[PlannedColumn]:
-        if text := await estimator.opening(entity):
+        if text := await bench.fillers.of_questions.opening(entity):
             with suppress(Unmeasurable):
                 told = {"population": population, "text": text}
                 reply = await ask_step(bench.planner, PROMPTS / "stated.jinja", Facts, told)

@@ -29,7 +29,7 @@ async def check_for_artefacts(bench: Workbench, hypothesis_id: str) -> None:
     design, population = challenger.design, store.get(Population, hypothesis.population_id)
     sides = store.each(Property, design.side_ids)
     done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
-    recalled = [] if bench.settings.read else [prop for prop in sides if prop.question]
+    recalled = [prop for prop in sides if bench.fillers.of(prop).carries_an_impression]
     # A test that was spelled out must work with a model that can only answer cells.
     planned = hypothesis.plan or hypothesis.phrases or hypothesis.variable_ids
     # A sweep's rows were screened for truisms, or are the user's own columns.
@@ -45,12 +45,12 @@ async def check_for_artefacts(bench: Workbench, hypothesis_id: str) -> None:
     if len(recalled) == len(sides) > 1 and done.isdisjoint(("impression", "placebo")):
         probe = _placebo(population)
         store.add(probe)
-        await bench.estimator.fill(probe, challenger.entities)
+        await bench.fillers.fill(probe, challenger.entities)
         store.add(challenger.allow_for("placebo", probe.id))
     if design.kind == "share" and recalled and "knowledge" not in done:
         store.add(challenger.guesses())
     for prop in recalled if _may_hold(store, hypothesis_id) else ():
-        if not prop.is_survey_question:
+        if bench.fillers.of(prop).may_be_unknown:
             await check_knowledge(bench, challenger, prop)
     if "missing" not in done:
         store.add(challenger.missing())
@@ -76,7 +76,7 @@ def _could_define_each_other(
 
 async def _chance_of_definition(bench: Workbench, first: str, second: str) -> float | None:
     question = render(PROMPTS / "definition.jinja", first=first, second=second)
-    return await bench.estimator.chance(question, f"{first} / {second}")
+    return await bench.asker.chance(question, f"{first} / {second}")
 
 
 def _placebo(population: Population) -> Property:

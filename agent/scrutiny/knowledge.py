@@ -73,7 +73,7 @@ def _among_signs(bench: Workbench, prop: Property, entities: list[Entity]) -> fl
 async def agreement_of(
     bench: Workbench, first: Property, second: Property, entities: list[Entity]
 ) -> float | None:
-    columns = [await bench.estimator.fill(each, entities) for each in (first, second)]
+    columns = [await bench.fillers.fill(each, entities) for each in (first, second)]
     values = ([c[e.id].measurement if e.id in c else None for e in entities] for c in columns)
     return rank_agreement(*values)
 

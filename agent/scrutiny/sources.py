@@ -1,7 +1,6 @@
 """Check a probability sample of the confirmation entities against sources, and correct the test."""
 
 from collections import Counter
-from pathlib import Path
 
 from armchair.memory.records import (
     ECHO,
@@ -20,7 +19,6 @@ from armchair.memory.records import (
     stable_id,
 )
 from armchair.memory.store import Store
-from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.sheets.sheet import some
 from armchair.tools.sources.base import Absent, Evidence
 from armchair.tools.stats.debias import FEWEST_CHECKED
@@ -32,7 +30,6 @@ from ..evidence.grading import NEAR_MISS, publish
 from ..evidence.taught import products_id, state_products
 from ..evidence.testing import latest_test
 from ..faults import recording_faults
-from ..teaching import TeachingEstimator
 from ..workbench import Workbench
 from .knowledge import doubt_from_checks
 
@@ -124,11 +121,10 @@ async def _check(bench: Workbench, checking: Checking) -> None:
 async def _keep_states(bench: Workbench, checking: Checking, entities: dict[str, Entity]) -> None:
     """So that the checked values can sharpen the other estimates, now and in any revision."""
     for prop, cells in checking.estimates():
-        kept = bench.store.count(StateProducts, id=products_id(cells))
-        if isinstance(bench.estimator, TeachingEstimator) and not kept:
-            states = await bench.estimator.hidden_states(
-                prop, [entities[c.entity_id] for c in cells]
-            )
+        if bench.store.count(StateProducts, id=products_id(cells)):
+            continue
+        rows = [entities[cell.entity_id] for cell in cells]
+        if (states := await bench.fillers.of(prop).hidden_states(prop, rows)) is not None:
             bench.store.add(state_products(cells, states))
 
 
@@ -140,8 +136,8 @@ def _as_asked(prop: Property) -> Property:
 async def _lack(bench: Workbench, entity: Entity, props: list[Property]) -> str:
     """Why the sources cannot check the entity, or nothing if they may."""
     for prop in props:
-        if prop.mention:
-            return f"{prop.label} (no source can show what a document leaves out)"
+        if why := bench.fillers.of(prop).why_uncheckable(prop):
+            return f"{prop.label} ({why})"
         if not any([await source.may_hold(entity, _as_asked(prop)) for source in bench.sources]):
             result = await bench.sources[0].look_up(entity, _as_asked(prop))
             return f"{prop.label} ({result.reason})" if isinstance(result, Absent) else prop.label
@@ -177,7 +173,7 @@ async def _look_up_column(
                     f"The sources gave none of {len(results)} cells of {prop.label}: {why}."
                 )
             try:
-                await map_limited(look_up, batch, bench.estimator.gateway.concurrency)
+                await map_limited(look_up, batch, bench.asker.gateway.concurrency)
             finally:
                 bench.store.add(*unsaved)
                 unsaved.clear()
@@ -187,15 +183,8 @@ async def _is_an_echo(bench: Workbench, entity: Entity, prop: Property, evidence
     """The model read it, and from the text that its estimate came from."""
     if evidence.call_id is None:
         return False
-    # An estimate that came with the user's table has only its document's name to show.
-    read = bench.store.fields(
-        Cell, "address", property_id=prop.id, entity_id=entity.id, origin="model", method=""
-    )
-    if any(address and Path(address).stem == Path(evidence.address).stem for (address,) in read):
-        return True
-    return isinstance(bench.estimator, ReadingEstimator) and await bench.estimator.has_seen(
-        entity, evidence.quote, evidence.address
-    )
+    filler = bench.fillers.of(_as_asked(prop))
+    return await filler.is_an_echo(entity, prop, evidence.quote, evidence.address)
 
 
 async def _look_up(

@@ -113,7 +113,7 @@ class CloserLook:
             raise Unmeasurable(f"{id} already uses {prop.label}.")
         if in_place * (measure.pole or 0) < 0:
             raise Unmeasurable(f"{prop.label} runs the other way.")
-        await bench.estimator.fill(prop, challenger.entities)
+        await bench.fillers.fill(prop, challenger.entities)
         if in_place:
             # Mined with the exposure, it would be a rewording that earned a grade on used entities.
             self.ledger.designed[frozenset((design.exposure_id, prop.id))].append(id)
@@ -147,7 +147,7 @@ class CloserLook:
             with suppress(Unmeasurable):
                 await self.annotate(id, explored.variables[third])
         if group:
-            await self.bench.estimator.fill(
+            await self.bench.fillers.fill(
                 store.get(Property, group.property_id), challenger.entities
             )
             store.add(*filter(None, [challenger.compare(group)]))

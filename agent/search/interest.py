@@ -38,7 +38,7 @@ async def prior_belief(bench: Workbench, hypothesis: Hypothesis, result: Associa
     """
 
     async def chance(text: str) -> float:
-        said = await bench.estimator.chance(render(PROMPTS / "prior.jinja", claim=text), text)
+        said = await bench.asker.chance(render(PROMPTS / "prior.jinja", claim=text), text)
         return 0.5 if said is None else said
 
     design = bench.store.get(Design, hypothesis.id)

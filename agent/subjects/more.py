@@ -54,7 +54,7 @@ async def _draw_again(
     everyone = store.all(Entity)
     others = [e for e in everyone if (e.population_id, e.group_id) != (population.id, group_id)]
     group = Group(rare, before.description, before.slices) if rare else None
-    frame = bench.frame or ModelFrame(bench.planner, bench.estimator, bench.reporter, group, others)
+    frame = bench.frame or ModelFrame(bench.planner, bench.asker, bench.reporter, group, others)
     try:
         sampling, drawn = await frame.draw(population, size, bench.settings.seed)
     except SourceUnavailable as outage:

@@ -65,7 +65,7 @@ class NamedEntities:
         bench = self._bench
         if population.supplied or bench.frame:
             return
-        cells = await bench.estimator.fill(prop, members(bench.store, population.id, "exploration"))
+        cells = await bench.fillers.fill(prop, members(bench.store, population.id, "exploration"))
         if sum(cell.value == 1 for cell in cells.values()) < _RARE * len(cells):
             slices = bench.store.get(Sampling, Sampling.id_for(population.id, None)).slices
             group = Group(prop, f"{population.name} that {phrase}", slices)
@@ -92,7 +92,7 @@ class NamedEntities:
             if bench.store.count(Sampling, id=id):
                 return
             frame = bench.frame or ModelFrame(
-                bench.planner, bench.estimator, bench.reporter, group, bench.store.all(Entity)
+                bench.planner, bench.asker, bench.reporter, group, bench.store.all(Entity)
             )
             try:
                 sampling, entities = await frame.draw(population, size, bench.settings.seed)

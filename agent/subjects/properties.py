@@ -75,9 +75,8 @@ async def write_column(
     if population.realm == "people":
         # "How long has this writer been writing?" is answered with 300 years for Swift.
         draft.question = re.sub(r" has (this [\w ]+?) been ", r" was \1 ", draft.question)
-    by_signs = not (
-        bench.estimator.gateway.abilities.rates_qualities or rejected or bench.settings.read
-    )
+    reads = bench.fillers.of_questions.basis == "read"
+    by_signs = not (bench.asker.gateway.abilities.rates_qualities or rejected or reads)
     if draft.planned.kind == "ordinal" and by_signs:
         with suppress(Unmeasurable):
             told = {"question": draft.question}

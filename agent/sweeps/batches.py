@@ -83,7 +83,7 @@ class Batches:
             await self._explain(batch, aim.outcome, may_plan=may_plan)
         else:
             await self._cross(batch, may_plan=may_plan)
-        designs = [await self.columns.for_documents(row.design) for row in batch.rows]
+        designs = [await self.columns.design_as_tested(row.design) for row in batch.rows]
         with self.store.transaction():
             self.store.add(*(_set_aside(population, idea) for idea in batch.failed))
             return [

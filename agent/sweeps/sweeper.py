@@ -104,11 +104,11 @@ class Sweeper:
         async def fill(prop: Property) -> None:
             needing = [row.id for row in rows if prop.id in store.get(Design, row.id).column_ids]
             with recording_faults(store, *needing):
-                await bench.estimator.fill(prop, entities)
+                await bench.fillers.fill(prop, entities)
             advance(1)
 
         with bench.reporter.task("Columns", len(props)) as advance:
-            await bench.estimator.prepare(props, entities)
+            await bench.fillers.prepare(props, entities)
             await map_limited(fill, props, bench.steps_at_once)
 
     async def _add_the_usual(self, sweep: Sweep, rows: Sequence[Hypothesis]) -> None:

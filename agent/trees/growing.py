@@ -52,10 +52,9 @@ class Grower:
 
     async def fill(self, props: list[Property], entities: list[Entity]) -> None:
         """A small leaf's columns go together, as one alone would leave the model idle."""
-        estimator = self.bench.estimator
-        together = estimator.gateway.concurrency // max(len(entities), 1)
+        together = self.bench.asker.gateway.concurrency // max(len(entities), 1)
         width = max(self.bench.steps_at_once, together)
-        await map_limited(lambda prop: estimator.fill(prop, entities), props, width)
+        await map_limited(lambda prop: self.bench.fillers.fill(prop, entities), props, width)
 
 
 async def prepare(bench: Workbench) -> FeaturePlanner:
@@ -64,7 +63,7 @@ async def prepare(bench: Workbench) -> FeaturePlanner:
     shape = Shape(bench.store)
     entities = [entity for entity in shape.entities if entity.slice not in ("new", "copy")]
     if shape.target.question:
-        require_variety(shape.target, entities, await bench.estimator.fill(shape.target, entities))
+        require_variety(shape.target, entities, await bench.fillers.fill(shape.target, entities))
     await send_down(bench, entities)  # a correction can send one where it has no cells yet
     population = bench.store.get(Population, POPULATION_ID)
     if not population.singular:

@@ -24,4 +24,4 @@ async def send_down(bench: Workbench, entities: Sequence[Entity]) -> None:
         if node.property_id:
             shape = Shape(bench.store)
             here = [entity for entity in entities if shape.end(entity).id == node.id]
-            await bench.estimator.fill(bench.store.get(Property, node.property_id), here)
+            await bench.fillers.fill(bench.store.get(Property, node.property_id), here)

@@ -11,9 +11,8 @@ from armchair.agent.workbench import Workbench
 from armchair.evals.scratch import ScratchStore
 from armchair.evals.truth import Truth
 from armchair.memory.records import POPULATION_ID, Cell, Entity, Property, Record
-from armchair.tools.cells.estimator import Estimator
 from armchair.tools.cells.recipe import Recipe
-from armchair.tools.documents.estimator import ReadingEstimator
+from armchair.tools.cells.remembered import Remembered
 from armchair.tools.documents.pages import Page
 from armchair.tools.documents.shelf import ShelfReader
 from armchair.tools.documents.spans import is_a_year
@@ -61,9 +60,9 @@ def entities_of(truth: Truth) -> list[Entity]:
 async def score(bench: Workbench, truth: Truth, checked: int) -> CorpusReport:
     reader, entities, store = _reader_of(bench), entities_of(truth), ScratchStore()
     props = [prop.within(POPULATION_ID) for prop in truth.properties]
-    reading = bench.estimator.writing_to(store)
+    reading = bench.on(store).fillers
     await reading.prepare(props, entities)
-    memory = Estimator(reader.gateway, ScratchStore(), bench.reporter, Recipe(), 0)
+    memory = Remembered(ScratchStore(), bench.asker, bench.privacy, bench.reporter, Recipe(), 0)
     tally = await _checks(bench, reader, truth, props, entities[:checked])
     columns = []
     for prop in props:
@@ -116,8 +115,8 @@ async def seconds_for_an_entity(bench: Workbench, truth: Truth) -> dict[str, flo
 
 
 def _reader_of(bench: Workbench) -> ShelfReader:
-    assert isinstance(bench.estimator, ReadingEstimator)
-    return bench.estimator.reader
+    assert bench.reader
+    return bench.reader
 
 
 def _rank_r(prop: Property, cells: dict[str, Cell], true: dict[str, float | str]) -> float | None:

@@ -14,7 +14,6 @@ from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
 from armchair.memory.records import POPULATION_ID, Entity, Population
-from armchair.tools.documents.estimator import ReadingEstimator
 from armchair.tools.progress import Reporter
 from armchair.tools.tasks import map_limited
 from armchair.tools.wikimedia import cache, turns
@@ -70,8 +69,8 @@ async def _link(population: Population, titles: dict[str, str]) -> Counter[str]:
     ]
     store.add(population, *entities)
     async with open_workbench(store, Settings(read="wikipedia"), Reporter()) as bench:
-        assert isinstance(bench.estimator, ReadingEstimator)
-        found = await map_limited(bench.estimator.reader.document, entities, 8)
+        assert bench.reader
+        found = await map_limited(bench.reader.document, entities, 8)
     return Counter(
         "unlinked" if each is None else "right" if each.page.title == title else "wrong"
         for each, title in zip(found, titles.values(), strict=True)

@@ -101,7 +101,7 @@ def script(body):
 
 async def titles_for(bench_with, names, population=LAUREATES):
     async with bench_with(names, population, read="wikipedia") as (bench, entities):
-        found = await asyncio.gather(*map(bench.estimator.reader.document, entities))
+        found = await asyncio.gather(*map(bench.reader.document, entities))
     return [each and each.page.title for each in found]
 
 

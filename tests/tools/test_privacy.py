@@ -118,7 +118,7 @@ async def filled(endpoint, prop, plural="", names=("Ann",), **options):
     entities = [Entity(id=n, population_id="p", name=n, part="exploration") for n in names]
     store.add(Population(id="p", name=plural or "entities", singular=plural[:-1]), *entities)
     async with open_workbench(store, settings, Reporter()) as bench:
-        cells = await bench.estimator.fill(prop.within("p"), entities)
+        cells = await bench.fillers.fill(prop.within("p"), entities)
     return [cells[name].state for name in names]
 
 

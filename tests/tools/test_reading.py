@@ -66,8 +66,8 @@ async def read_and_check(prop, chances, text=ADA):
     )
     model = Words(chances)
     async with open_workbench(ScratchStore(), settings, Reporter(), (), lambda *_: model) as bench:
-        cell = (await bench.estimator.fill(prop, [entity("Ada Voss")]))["Ada Voss"]
-        found = await Statements(bench.estimator.reader).look_up(entity("Ada Voss"), prop)
+        cell = (await bench.fillers.fill(prop, [entity("Ada Voss")]))["Ada Voss"]
+        found = await Statements(bench.reader).look_up(entity("Ada Voss"), prop)
     return cell, None if isinstance(found, Absent) else found
 
 

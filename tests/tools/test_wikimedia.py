@@ -206,7 +206,7 @@ async def test_an_articles_infobox_and_powers_reach_the_reader(wiki, bench_with)
     text = "{{Infobox writer|height = {{convert|180|cm|in}}}}Al Roe wrote 10<sup>24</sup> odes."
     wiki(poet(1, "Al Roe", text=text))
     async with bench_with(["Al Roe"], read="wikipedia") as (bench, entities):
-        page = (await bench.estimator.reader.document(entities[0])).page
+        page = (await bench.reader.document(entities[0])).page
     assert page.text == "Al Roe wrote 10²⁴ odes.\n\n## Infobox\n\nHeight: 180 cm"
 
 

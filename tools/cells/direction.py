@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import StatisticsError, correlation
 
-from armchair.memory.records import Entity, Property
+from armchair.memory.records import Cell, Entity, Property
 
 from ..tasks import map_limited
-from .estimator import Estimator
+from .asker import Asker
 from .ratings import Scale
 
 _AT_EACH_END = 6
@@ -14,15 +14,17 @@ _FEWEST = 8
 _OPPOSED = -0.5
 
 
-async def is_reversed(estimator: Estimator, prop: Property, entities: Sequence[Entity]) -> bool:
+async def is_reversed(
+    asker: Asker, prop: Property, entities: Sequence[Entity], cells: dict[str, Cell]
+) -> bool:
     """Whether the filled cells run against the end that the model picks, given the words for both.
 
     It asks only the embedded model, and only about the highest and lowest few.
     """
     scale = Scale.of(prop)
-    if scale is None or not scale.has_poles or not estimator.gateway.capabilities.begun_replies:
+    if scale is None or not scale.has_poles or not asker.gateway.capabilities.begun_replies:
         return False
-    cells, names = estimator.known(prop, entities), {each.id: each.label for each in entities}
+    names = {each.id: each.label for each in entities}
     ranked = sorted(
         (float(cell.measurement), names[id])
         for id, cell in cells.items()
@@ -35,7 +37,7 @@ async def is_reversed(estimator: Estimator, prop: Property, entities: Sequence[E
     choice = Property.define(name=prop.name, kind="category", question=scale.question, levels=poles)
 
     async def leaning(name: str) -> float:
-        said = await estimator.read(name, choice, None, "check", hint="")
+        said = await asker.read(name, choice, None, "check", hint="")
         return (
             0 if said.label is None else (2 * poles.index(said.label) - 1) * (1 - (said.doubt or 0))
         )

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from armchair.memory.records import Cell, CellState, Entity, Property, Reading
+from armchair.memory.records import Cell, CellState, Entity, Population, Property, Reading
 
-from ..models.gateway import Gateway
 from ..progress import Reporter
 from ..sheets.sheet import some
-from ..text.meaning import Meaning
-from .privacy import HAS_DIED, MAY_BE_ALIVE, Asker, Privacy, protects
+from .asker import Asker
+from .filler import CellStore
+from .privacy import HAS_DIED, MAY_BE_ALIVE, Privacy, protects
 from .requests import PROMPTS
 
 _HEARD_OF = Property.define(name="heard_of", kind="binary", question="")
@@ -39,44 +39,44 @@ class Closed:
         return {"state": self.state, "note": self.note, **said}
 
 
+async def unrecognised(asker: Asker, name: str) -> Closed | None:
+    """Its request is the same for every column, so the journal answers all but the first."""
+    bare = _QUALIFIER.sub("", name)
+    heard = await asker.read(bare, _HEARD_OF, PROMPTS / "recognition.jinja", "check")
+    if heard.measurement is None:
+        return Closed.by(heard, heard.state, "")
+    known = float(heard.measurement) >= RECOGNISED
+    return None if known else Closed("unknown", UNRECOGNISED, heard)
+
+
 class Gates:
     def __init__(
         self,
+        store: CellStore,
         asker: Asker,
-        gateway: Gateway,
+        privacy: Privacy,
         reporter: Reporter,
-        class_of: Callable[[Entity], str],
-        guesses: bool,
+        guesses: bool = False,
     ) -> None:
-        """`class_of` gives a plural such as "Roman emperors", or "" where none is known."""
-        self.needs_recognition = gateway.abilities.recognises_names and not guesses
-        self.privacy = Privacy(asker, Meaning(reporter), gateway)
-        self._confirms_deaths = gateway.abilities.confirms_deaths
+        self.needs_recognition = asker.gateway.abilities.recognises_names and not guesses
+        self._privacy = privacy
+        self._confirms_deaths = asker.gateway.abilities.confirms_deaths
         self._asker = asker
         self._reporter = reporter
-        self._class_of = class_of
+        self._store = store
         self._reported: set[tuple[str, str]] = set()
 
     async def before_estimating(self, entity: Entity, prop: Property) -> Closed | None:
         return (
-            (await self.unrecognised(entity.label) if self.needs_recognition else None)
+            (await unrecognised(self._asker, entity.label) if self.needs_recognition else None)
             or await self.withheld(entity, prop)
             or await self._inapplicable(entity, prop)
         )
 
-    async def unrecognised(self, name: str) -> Closed | None:
-        """Its request is the same for every column, so the journal answers all but the first."""
-        bare = _QUALIFIER.sub("", name)
-        heard = await self._asker.read(bare, _HEARD_OF, PROMPTS / "recognition.jinja", "check")
-        if heard.measurement is None:
-            return Closed.by(heard, heard.state, "")
-        known = float(heard.measurement) >= RECOGNISED
-        return None if known else Closed("unknown", UNRECOGNISED, heard)
-
     async def withheld(self, entity: Entity, prop: Property) -> Closed | None:
-        if (verdict := await self.privacy.verdict(prop)) == "harmless":
+        if (verdict := await self._privacy.verdict(prop)) == "harmless":
             return None
-        if (plural := self._class_of(entity)) and await self.privacy.is_long_dead(plural):
+        if (plural := self._class_of(entity)) and await self._privacy.is_long_dead(plural):
             return None
         alive = await self._ask(entity, MAY_BE_ALIVE)
         note = (
@@ -98,6 +98,11 @@ class Gates:
         self._reported |= said
         for note, whose in names.items():
             self._reporter.note(f"  Left empty for {some(whose, 3)}. {note}")
+
+    def _class_of(self, entity: Entity) -> str:
+        """A plural such as "Roman emperors", or "" where none is known."""
+        named = self._store.fields(Population, "name", "singular", id=entity.population_id)
+        return next((plural for plural, singular in named if singular), "")
 
     async def _inapplicable(self, entity: Entity, prop: Property) -> Closed | None:
         if not prop.requires:

@@ -7,15 +7,14 @@ stand in for a model that gives no answer.
 import tomllib
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 from armchair.memory.records import Property, Reading
 
-from ..models.gateway import Gateway
 from ..tasks import Once
 from ..templates import render_blocks
 from ..text.meaning import Meaning
+from .asker import Asker
 from .requests import PROMPTS
 
 Verdict = Literal["harmless", "doubtful", "private"]
@@ -34,18 +33,12 @@ _PRIVATE, _ALIVE, _ANY_ALIVE = 0.5, 0.25, 0.05
 _UNSURE_OF_YEAR = 0.1  # the embedded model half takes a year of retirement for one of death
 
 
-class Asker(Protocol):
-    async def read(
-        self, name: str, prop: Property, template: Path | None, purpose: str, **variables: Any
-    ) -> Reading: ...
-
-
 class Privacy:
-    def __init__(self, asker: Asker, meaning: Meaning, gateway: Gateway) -> None:
+    def __init__(self, asker: Asker, meaning: Meaning) -> None:
         self._asker = asker
         self._meaning = meaning
-        self._begun = gateway.capabilities.begun_replies
-        self._judges = gateway.abilities.judges_privacy
+        self._begun = asker.gateway.capabilities.begun_replies
+        self._judges = asker.gateway.abilities.judges_privacy
         self._verdicts = Once[Verdict]()
         self._is_public: Callable[[str], bool] = lambda question: False
 

@@ -1,4 +1,4 @@
-"""The settings of the one estimator."""
+"""The settings by which the model is asked for a cell."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

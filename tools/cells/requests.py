@@ -13,7 +13,6 @@ from ..models.grammar import literal, one_of
 from ..models.request import Request, object_schema
 from ..templates import render, render_blocks
 from . import amounts, ratings
-from .polling import WORDINGS, poll_request, pooled
 from .uncertainty import counted
 
 PROMPTS = Path(__file__).parent / "prompts"
@@ -89,9 +88,6 @@ class Form:
 
 
 def form_of(prop: Property, embedded: bool, template: Path | None, **variables: Any) -> Form:
-    if prop.is_survey_question:
-        polls = [partial(poll_request, embedded=embedded, wording=n) for n in range(WORDINGS)]
-        return Form([Stencil(poll, prop) for poll in polls], partial(pooled, prop=prop))
     ask = partial(cell_request, embedded=embedded, template=template, **variables)
     if prop.indicators:
         return Form([Stencil(ask, sign) for sign in prop.signs], counted)

@@ -16,7 +16,8 @@ from armchair.memory.records import (
     stable_id,
 )
 
-from ..cells.estimator import Estimator
+from ..cells.asker import Asker
+from ..cells.gates import unrecognised
 from ..models.gateway import Gateway
 from ..models.steps import Reply, ask_step
 from ..progress import Advance, Reporter
@@ -57,7 +58,7 @@ class Drawing:
 
     population: Population
     planner: Gateway
-    estimator: Estimator
+    asker: Asker
     reporter: Reporter
     seed: int
     group: Group | None = None
@@ -165,13 +166,13 @@ class Drawing:
         return [tidy(name) for name in reply.names if spelling(name) and len(name) <= _LONGEST_NAME]
 
     async def _vetted(self, names: list[str]) -> list[str]:
-        kept, gates, width = names, self.estimator.gates, self.estimator.gateway.concurrency
+        kept, width = names, self.asker.gateway.concurrency
         if self.group:  # first, as most that fail do so here
-            ask = partial(self.estimator.read, prop=self.group.prop, template=None, purpose="check")
+            ask = partial(self.asker.read, prop=self.group.prop, template=None, purpose="check")
             answers = await map_limited(partial(ask, hint=""), kept, width)
             kept = [name for name, answer in zip(kept, answers, strict=True) if answer.value]
-        if self.estimator.gateway.abilities.recognises_names:
-            doubts = await map_limited(gates.unrecognised, kept, width)
+        if self.asker.gateway.abilities.recognises_names:
+            doubts = await map_limited(partial(unrecognised, self.asker), kept, width)
             kept = [name for name, doubt in zip(kept, doubts, strict=True) if not doubt]
         chances = await self._check("member", kept)
         kept = [name for name, chance in zip(kept, chances, strict=True) if (chance or 0) > _REAL]
@@ -206,4 +207,4 @@ class Drawing:
 
     async def _check(self, which: str, names: list[str]) -> list[float | None]:
         blocks = render_blocks(_PROMPTS / "checks.jinja", population=self.population)
-        return await self.estimator.chances(names, blocks[which], blocks[f"{which}_key"])
+        return await self.asker.chances(names, blocks[which], blocks[f"{which}_key"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import Entity, Population
 
-from ..cells.estimator import Estimator
+from ..cells.asker import Asker
 from ..models.gateway import Gateway
 from ..progress import Reporter
 from .base import Sample
@@ -15,13 +15,13 @@ from .drawing import Drawing, Group
 @dataclass
 class ModelFrame:
     planner: Gateway
-    estimator: Estimator
+    asker: Asker
     reporter: Reporter
     group: Group | None = None
     taken: Sequence[Entity] = ()
 
     async def draw(self, population: Population, count: int, seed: int) -> Sample:
         drawing = Drawing(
-            population, self.planner, self.estimator, self.reporter, seed, self.group, self.taken
+            population, self.planner, self.asker, self.reporter, seed, self.group, self.taken
         )
         return Sample(*await drawing.draw(count))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..cells.estimator import Estimator
+from ..cells.asker import Asker
 from ..documents.folder import Folder
 from ..documents.reader import Reader
 from ..documents.shelf import ShelfReader
@@ -23,7 +23,7 @@ from .wikidata import Wikidata
 @dataclass
 class Supplies:
     accounts: Accounts
-    estimator: Estimator
+    asker: Asker
     planner: Gateway
     meaning: Meaning
     peers: Peers
@@ -46,7 +46,7 @@ class Supplies:
         return Spans(self.planner)
 
     def wikidata(self) -> Wikidata:
-        synonyms, reporter = Synonyms(self.meaning, self.estimator), self.accounts.reporter
+        synonyms, reporter = Synonyms(self.meaning, self.asker), self.accounts.reporter
         return Wikidata(self.wikimedia, self.linker, self.peers, self.spans, synonyms, reporter)
 
     def folder(self, name: str) -> Folder:
@@ -61,6 +61,6 @@ class Supplies:
                 wikipedia.Wikipedia(self.wikimedia, self.linker) if online else self.folder(name)
             )
             self._readers[name] = ShelfReader(
-                shelf, Reader(self.estimator.gateway, self.spans), self.meaning
+                shelf, Reader(self.asker.gateway, self.spans), self.meaning
             )
         return self._readers[name]

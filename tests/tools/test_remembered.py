@@ -1,4 +1,4 @@
-"""What the estimator adds to asking: one model for a column, and unknown names left unknown."""
+"""What a filler adds to asking: one model for a column, and unknown names left unknown."""
 
 import re
 import shutil
@@ -12,7 +12,6 @@ from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.memory.records import Call, Entity, Population, Property, Token
 from armchair.memory.store import Store
-from armchair.tools.cells.direction import is_reversed
 from armchair.tools.models.backend import Backend
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.models.embedded.catalog import BASIC
@@ -47,9 +46,9 @@ async def test_a_released_column_is_asked_again_whole_and_only_once():
         prop, entities = store.all(Property, kind="number")[0], store.all(Entity)
         before = store.cells(prop, entities)
         async with bench_on(store, backend) as bench:
-            assert list(await bench.estimator.fill(prop, entities[:1])) == [entities[0].id]
+            assert list(await bench.fillers.fill(prop, entities[:1])) == [entities[0].id]
             asked = len(backend.asked)
-            await bench.estimator.fill(prop, entities)
+            await bench.fillers.fill(prop, entities)
         after = store.cells(prop, entities)
         models = [
             {call.model for call in store.all(Call, id=[cell.call_id for cell in cells.values()])}
@@ -68,7 +67,7 @@ async def filled(backend, prop, names, **settings):
     with Store(Path("run.duckdb")) as store:
         store.add(Population(id="p"), prop := prop.within("p"), *entities)
         async with bench_on(store, backend, **settings) as bench:
-            await bench.estimator.fill(prop, entities)
+            await bench.fillers.fill(prop, entities)
         assert store.get(Property, prop.id) == prop
         return store.cells(prop, entities)
 
@@ -170,7 +169,7 @@ async def test_a_reversed_scale_is_caught(flipped):
     await filled(Scripted(script), prop, [f"pet{number}" for number in range(10)])
     with Store(Path("run.duckdb")) as store:
         async with bench_on(store, Scripted(script)) as bench:
-            assert await is_reversed(bench.estimator, prop, store.all(Entity)) == flipped
+            assert await bench.fillers.of(prop).is_reversed(prop, store.all(Entity)) == flipped
 
 
 @pytest.mark.parametrize(
