@@ -89,7 +89,7 @@ def digest(report: Report) -> Digest:
         for f in unchecked + simulated + leads
         if f.is_correlation and f.estimates
     ][:_OTHERS]
-    table = _main(store, answers(report), asked)
+    table = _main(report, asked)
     return Digest(
         answer=table,
         tested=report.tally.tested,
@@ -141,18 +141,21 @@ def _asked(store: Store) -> list[Finding]:
     return store.all(Finding, id=[each.id for each in own])
 
 
-def _main(store: Store, tables: list[Answer], asked: list[Account]) -> Answer | None:
+def _main(report: Report, asked: list[Account]) -> Answer | None:
     """The table of the outcome that was asked about, or else the one with the best finding."""
-    if store.get(RunInfo, "run").command == "test":
+    store = report.store
+    sweeps = {sweep.id: sweep.outcome_id for sweep in store.all(Sweep)}
+    if store.get(RunInfo, "run").command == "test" or (asked and not sweeps):
         return None
     aims = [id for (id,) in store.fields(Variable, "property_id", asked_about=True)[-1:]]
-    own = [table for table in tables if table.outcome.id in aims]
-    if not store.count(Sweep):  # an older run, which tested pair by pair
-        tables = [] if asked else own
-    elif own:
-        tables = own
-    scores = dict(store.fields(Finding, "id", "score"))
-    return max(tables, key=lambda t: scores.get(t.rows[0].id, 0), default=None)
+    best = store.top(Finding, "score", 1, sweep_id=list(sweeps))
+    for outcome_id in filter(
+        None, [*aims, *(sweeps[f.sweep_id or ""] for f in best), *sweeps.values()]
+    ):
+        if tables := answers(report, outcome_id):  # one for each level, if it is a category
+            scores = dict(store.fields(Finding, "id", "score", id=[t.rows[0].id for t in tables]))
+            return max(tables, key=lambda table: scores.get(table.rows[0].id, 0))
+    return None
 
 
 def _answer(

@@ -89,6 +89,17 @@ def test_every_view_has_the_same_table(observed, cli, view, page):
         runpy.run_path(folder / "reproduce.py", run_name="__main__")
 
 
+@pytest.mark.parametrize("outcome", ["hunts", "home"])
+def test_a_yes_or_no_or_a_category_differs_in_percentage_points(serve, outcome):
+    truth = beasts().assign(home=lambda t: np.where(t.roars, t.home, "sea"))
+    options = {"outcome": outcome, "hypotheses": 5, **serve().options}
+    run = armchair.run("Why?", data=truth.reset_index(), **options)
+    row = run.answer.set_index("explanation").loc["roars"]
+    shares = (truth[outcome] == {"hunts": 1, "home": "sea"}[outcome]).groupby(truth.roars).mean()
+    assert row.effect == pytest.approx(shares.diff()[1])
+    assert f"(by {abs(row.effect) * 100:.0f} percentage points)" in str(run.digest)
+
+
 class Tables(Reporter):
     def __init__(self):
         self.shown = []
