@@ -126,10 +126,6 @@ class Columns:
                 known := find_column(self.variables.in_hand(population), planned.name)
             ):
                 return Measure(known, variable_of(store, known).pole and 1)
-            elif not (spelled_out or planned.phrase):  # as listed: "height (metres)"
-                yes_no = planned.kind == "binary"
-                listed = Variable(id="", population_id="", name=planned.name, yes_no=yes_no)
-                planned = planned.but(phrase=predicate(listed))
             asked = asked or bool(variable and variable.asked_about)
             # There are always more traits to try, and a question that is given is not reworded.
             drafts = 1 if spelled_out or (planned.kind == "binary" and not asked) else _DRAFTS

@@ -136,9 +136,10 @@ def test_kills_at_random_moments_repeat_only_calls_in_flight_and_count_no_test_t
         assert armchair.open("r").status.state in ("interrupted", "finished")
     run = armchair.resume("r")
     assert sum(n - 1 for n in Counter(map(str, endpoint.requests)).values()) <= 4 * KILLS
-    assert run.findings[["id", "claim", "grade", "effect"]].equals(
-        expected.findings[["id", "claim", "grade", "effect"]]
+    got, wanted = (
+        {f.id: (f.claim, f.grade, f.effect) for f in each.ranked()} for each in (run, expected)
     )
+    assert got == wanted and len(got) == 4
     assert all(
         len(run.finding(f.id).tests) == len(expected.finding(f.id).tests) for f in run.ranked()
     )
