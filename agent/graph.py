@@ -27,10 +27,9 @@ from .nodes.propose import propose
 from .nodes.score import score
 from .nodes.simulate import simulate
 from .nodes.sweep import sweep
-from .scrutiny.sources import catch_up_on_checks
 from .state import State
 from .wiring import Study
-from .workers import run_workers
+from .workers import run_workers, workers_for
 
 Node = Callable[[State], Awaitable[State]]
 
@@ -38,13 +37,21 @@ Node = Callable[[State], Awaitable[State]]
 def nodes_of(study: Study) -> dict[str, Node]:
     bench, store, ledger, agenda = study.bench, study.bench.store, study.ledger, study.agenda
     return {
-        "propose": lambda state: propose(state, bench, agenda, study.pursuit),
+        "propose": lambda state: propose(
+            state, store, bench.budget, bench.reporter, agenda, study.pursuit
+        ),
         "sweep": lambda state: sweep(state, store, agenda, study.sweeper),
-        "design": lambda state: design(state, bench, study.planner, study.columns, ledger),
-        "simulate": lambda state: simulate(state, bench, ledger),
-        "analyse": lambda state: analyse(state, bench, ledger, study.on_finding),
-        "ground": lambda state: ground(state, bench),
-        "score": lambda state: score(state, bench, agenda, study.look, study.on_finding),
+        "design": lambda state: design(
+            state, store, bench.synonyms, study.planner, study.columns, ledger
+        ),
+        "simulate": lambda state: simulate(state, store, bench.fillers, ledger),
+        "analyse": lambda state: analyse(
+            state, store, study.registrar, study.artefacts, study.on_finding
+        ),
+        "ground": lambda state: ground(state, study.sources),
+        "score": lambda state: score(
+            state, store, bench.asker, bench.meaning, agenda, study.look, study.on_finding
+        ),
         "follow_up": lambda state: follow_up(state, store, agenda, study.look),
     }
 
@@ -82,13 +89,17 @@ async def discover(study: Study, checkpoints: Path | None, workers: int | None =
                 await study.subjects.draw(home)
 
     async def work() -> None:
-        await run_workers(build_graph(study), bench, agenda, checkpoints, workers)
+        can, limit = bench.asker.gateway.capabilities, bench.settings.hypothesis_limit
+        count = workers or (
+            workers_for(can, bench.steps_at_once, limit) if agenda.open_ended else 1
+        )
+        await run_workers(build_graph(study), bench.budget, agenda, checkpoints, count)
 
     try:
         async with taking_commands(bench, agenda.changed.set):
             home = await study.begin()
             await reread_changed(bench.store, bench.fillers, bench.reporter)
-            await catch_up_on_checks(bench)
+            await study.sources.catch_up()
             await map_limited(lambda job: job(), [work, name_entities], 2)
     except LimitReached as limit:
         if not isinstance(limit, Stopped | Outage):

@@ -24,10 +24,14 @@ from .planners.freeform import FreeformPlanner
 from .planners.library import is_public
 from .planners.stepwise import StepwisePlanner
 from .planners.survey import SurveyPlanner
+from .registering import Registrar
+from .scrutiny.artefacts import ArtefactCheck
+from .scrutiny.sources import SourceCheck
 from .search.closer_look import CloserLook
 from .search.pursuit import Pursuit
 from .state import OnFinding
 from .subjects.base import Subjects
+from .subjects.more import draw_more
 from .subjects.named import NamedEntities
 from .subjects.populations import home_population, population_of, settle_home
 from .subjects.simulated import SimulatedPeople
@@ -51,9 +55,12 @@ class Study:
         self.on_finding = on_finding or (lambda finding: None)
         self.ledger = ledger = Ledger(store)
         subjects: Subjects = (
-            SimulatedPeople(bench) if is_survey else NamedEntities(bench, open_ended)
+            SimulatedPeople(store, bench.planner) if is_survey else NamedEntities(bench, open_ended)
         )
-        self.subjects, self.columns = subjects, Columns(bench, subjects)
+        self.subjects = subjects
+        self.columns = Columns(
+            store, bench.planner, bench.fillers, bench.synonyms, bench.reporter, subjects
+        )
         bench.privacy.trust(is_public)
         librarian = Librarian(
             bench.planner,
@@ -63,16 +70,50 @@ class Study:
             info.question,
             bench.settings.library,
         )
-        in_steps = SurveyPlanner if is_survey else StepwisePlanner
-        self.planner: Planner = in_steps(bench, info.question, librarian)
+        parts = (store, bench.planner, bench.asker, bench.fillers, info.question, librarian)
+        self.planner: Planner = (
+            SurveyPlanner(*parts, bench.synonyms, bench.sources)
+            if is_survey
+            else StepwisePlanner(*parts)
+        )
         if bench.planner.abilities.plans_whole and not is_survey:
-            self.planner = FreeformPlanner(bench, info.question, self.planner, librarian)
-        self.agenda = Agenda(bench, open_ended)
-        self.look = CloserLook(bench, ledger, subjects, self.columns)
-        self.pursuit = Pursuit(bench, ledger, self.planner, self.columns.variables, self.look)
-        aiming = Aiming(store, self.planner, self.columns, partial(population_of, bench), ledger)
+            self.planner = FreeformPlanner(
+                store,
+                bench.planner,
+                bench.fillers,
+                bench.meaning,
+                bench.reporter,
+                info.question,
+                self.planner,
+                librarian,
+            )
+        self.agenda = Agenda(
+            store, bench.budget, lambda: bench.settings.hypothesis_limit, open_ended
+        )
+        self.look = CloserLook(store, bench.fillers, bench.reporter, ledger, subjects, self.columns)
+        self.pursuit = Pursuit(
+            store,
+            bench.synonyms,
+            ledger,
+            self.planner,
+            self.columns.variables,
+            self.look,
+            bench.settings.seed,
+        )
+        aiming = Aiming(
+            store, self.planner, self.columns, partial(population_of, store, bench.synonyms), ledger
+        )
         batches = Batches(store, self.planner, librarian, self.columns, ledger)
         self.sweeper = Sweeper(bench, self.planner, self.columns, ledger, aiming, batches, on_third)
+        self.registrar = Registrar(
+            store, bench.sources, bench.settings, partial(draw_more, bench), ledger
+        )
+        self.artefacts = ArtefactCheck(
+            store, bench.planner, bench.asker, bench.fillers, bench.meaning
+        )
+        self.sources = SourceCheck(
+            store, bench.asker, bench.fillers, bench.sources, bench.reporter, bench.settings
+        )
         if is_survey and (real := Respondents(store)).present:
             bench.sources.append(real)
 
@@ -87,7 +128,10 @@ class Study:
             store.update(info, population_id=own[0].population_id)
         supplied = as_asked and store.get(Population, POPULATION_ID).supplied
         home = home_population(store) or await settle_home(
-            self.bench, await self.planner.read_question(self.question, supplied)
+            store,
+            self.bench.synonyms,
+            await self.planner.read_question(self.question, supplied),
+            bool(self.bench.frame),
         )
         tested = store.all(Design, id=[id for (id,) in store.fields(Test, "hypothesis_id")])
         explored = {id for design in tested for id in design.column_ids}

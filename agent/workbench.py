@@ -156,6 +156,12 @@ class Workbench:
         return 1 if can.keeps_prefix and not can.packs else _STEPS_AT_ONCE
 
     @property
+    def by_signs(self) -> bool:
+        """Whether a quality is to be counted from yes/no signs, as this model cannot rate one."""
+        rates = self.asker.gateway.abilities.rates_qualities
+        return not rates and self.fillers.of_questions.basis != "read"
+
+    @property
     def synonyms(self) -> Synonyms:
         return Synonyms(self.meaning, self.asker)
 

@@ -9,26 +9,29 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import StateGraph
 
+from armchair.tools.models.backend import Capabilities
+from armchair.tools.models.budget import Budget
 from armchair.tools.tasks import map_limited
 
 from .agenda.agenda import Agenda
 from .state import IDLE, NO_RECURSION_LIMIT, State
-from .workbench import Workbench
 
 _HYPOTHESES_PER_WORKER = 3  # leaves room in a short run for follow-ups
 
 
+def workers_for(can: Capabilities, steps_at_once: int, limit: int | None) -> int:
+    """One hypothesis keeps a packing engine busy, and a second would only delay the first."""
+    most = 1 if can.packs else steps_at_once
+    return max(1, min(most, limit // _HYPOTHESES_PER_WORKER)) if limit else most
+
+
 async def run_workers(
     loop: StateGraph[State],
-    bench: Workbench,
+    budget: Budget,
     agenda: Agenda,
     checkpoints: Path | None,
-    workers: int | None,
+    workers: int,
 ) -> None:
-    # One hypothesis keeps a packing engine busy, and a second would only delay the first.
-    alone = not agenda.open_ended or bench.asker.gateway.capabilities.packs
-    most, limit = 1 if alone else bench.steps_at_once, bench.settings.hypothesis_limit
-    workers = workers or (max(1, min(most, limit // _HYPOTHESES_PER_WORKER)) if limit else most)
     async with AsyncExitStack() as stack:
         saver = None
         if checkpoints:
@@ -55,7 +58,7 @@ async def run_workers(
             try:
                 await graph.ainvoke(thread[1], thread[0], durability="sync" if saver else None)
             except Exception as error:
-                bench.budget.halt(error)  # or an idle worker would wait for this one
+                budget.halt(error)  # or an idle worker would wait for this one
                 agenda.changed.set()
                 raise
 

@@ -124,7 +124,7 @@ def predict(
 
     async def work() -> list[Prediction]:
         async with own_run(folder, job, settings.model_dump(), reporter) as bench:
-            return await predicting.predict(bench, rows)
+            return await predicting.predict(bench.store, bench.fillers, rows)
         raise ArmchairError("The cap stopped the predictions. Repeat them with a higher one.")
 
     made = iter(wait_for(work()))

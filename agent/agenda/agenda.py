@@ -1,15 +1,16 @@
 """Hands each worker its next hypothesis or step, and knows when the run is over."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
 from armchair.memory.records import SUPPORTED, Command, Finding, Hypothesis, Opening, RunInfo
+from armchair.memory.store import Store
+from armchair.tools.models.budget import Budget
 
 from ..evidence.grading import publish
 from ..sweeps.thirds import is_unfinished
-from ..workbench import Workbench
 from .pace import Pace
 
 _QUEUED_CONSIDERED = 12
@@ -22,9 +23,12 @@ SWEEP: Sweeping = "sweep"
 
 
 class Agenda:
-    def __init__(self, bench: Workbench, open_ended: bool) -> None:
-        self._bench, self._store = bench, bench.store
-        self.pace = Pace(bench.store, bench.budget)
+    def __init__(
+        self, store: Store, budget: Budget, limit: Callable[[], int | None], open_ended: bool
+    ) -> None:
+        """The `limit` on hypotheses is asked each time, as a person may change it."""
+        self._store, self._limit = store, limit
+        self.pace = Pace(store, budget)
         self.open_ended = open_ended
         self.taken: set[str] = set()  # hypotheses and openings that a worker has, and SWEEP
         self.changed = asyncio.Event()  # wakes a worker that is idle
@@ -50,7 +54,7 @@ class Agenda:
     @property
     def room(self) -> int:
         """The hypotheses that may still be added."""
-        limit = self._bench.settings.hypothesis_limit
+        limit = self._limit()
         own = self._store.count(Hypothesis) - self.pace.inherited + self._being_planned
         return self.open_ended * (
             _MOST_AT_ONCE if limit is None else min(limit - own, _MOST_AT_ONCE)
@@ -101,7 +105,7 @@ class Agenda:
 
     def note_progress(self, in_hand: str) -> None:
         if self.open_ended:
-            info, limit = self._store.get(RunInfo, "run"), self._bench.settings.hypothesis_limit
+            info, limit = self._store.get(RunInfo, "run"), self._limit()
             # Lowering the limit is a way of stopping early, so the largest plan stands.
             planned = max(info.planned, limit or 0)
             share = self.pace.share_done(limit and planned, in_hand)
@@ -109,7 +113,7 @@ class Agenda:
 
     def close(self) -> str:
         """The run ended as planned, so no further tests count against its findings. Says why."""
-        info, limit = self._store.get(RunInfo, "run"), self._bench.settings.hypothesis_limit
+        info, limit = self._store.get(RunInfo, "run"), self._limit()
         share = limit / info.planned if limit and limit < info.planned else 1.0
         self._store.update(info, share_done=share)
         publish(self._store)

@@ -18,16 +18,16 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.memory.store import Store
+from armchair.tools.synonyms import Synonyms
 
 from ..evidence.trends import is_year
 from ..named_design import subgroup_of
 from ..subjects.base import Subjects
-from ..workbench import Workbench
 from .drafts import Measure
 
 
 async def design_of(
-    bench: Workbench, subjects: Subjects, id: str, plan: Plan, measures: Sequence[Measure]
+    synonyms: Synonyms, subjects: Subjects, id: str, plan: Plan, measures: Sequence[Measure]
 ) -> Design:
     """There is a measure for each of the plan's columns."""
     props = [measure.prop for measure in measures]
@@ -47,7 +47,7 @@ async def design_of(
     if not (subjects.can_explain(x.id) and subjects.can_be_explained(y.id)):
         raise Unmeasurable("In a survey, one side must be a trait and the other an answer.")
     reworded = any(not column.name for column in plan.columns[:2]) and not y.is_survey_question
-    if reworded and x.kind == y.kind and await bench.synonyms.find(x.label, [y.label]) is not None:
+    if reworded and x.kind == y.kind and await synonyms.find(x.label, [y.label]) is not None:
         raise Unmeasurable(f"Both sides measure one thing: {x.label}.")
     return Design(
         id=id,

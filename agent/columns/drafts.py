@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from armchair.memory.records import PlannedColumn, Population, Property, Variable
+from armchair.memory.store import Store
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
+from armchair.tools.synonyms import Synonyms
 from armchair.tools.text.words import words
 
 from ..prompts import PROMPTS
 from ..subjects.base import Rejected, Subjects
-from ..workbench import Workbench
 
 _COLUMNS_OFFERED = 60
 
@@ -35,17 +37,21 @@ class Measure:
 
 @dataclass(frozen=True)
 class Drafter:
-    bench: Workbench
+    store: Store
+    model: Gateway
+    synonyms: Synonyms
     subjects: Subjects
 
     async def draft(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> Measure:
-        bench, opposite = self.bench, ""
+        opposite = ""
         prop = (
             None
             if rejected or planned.name
-            else await _users_column(bench, population, planned.phrase)
+            else await _users_column(
+                self.store, self.model, self.synonyms, population, planned.phrase
+            )
         )
         if prop is None:
             prop, opposite = await self.subjects.write_column(population, planned, rejected)
@@ -61,11 +67,13 @@ class Drafter:
             same_words and (prop.kind != "ordinal" or prop.is_survey_question)
         ):
             return Measure(prop, 1, opposite)
-        return Measure(prop, await _read_pole(bench, population, planned.phrase, prop), opposite)
+        return Measure(
+            prop, await _read_pole(self.model, population, planned.phrase, prop), opposite
+        )
 
     async def _twin(self, prop: Property, planned: PlannedColumn) -> Property | None:
         """A piloted column that measures the same. A question that was spelled out is kept."""
-        store = self.bench.store
+        store = self.store
         ids = store.fields(Variable, "property_id", population_id=prop.population_id)
         piloted = store.all(Property, id=[id for (id,) in ids if id])
         if same := next((p for p in piloted if p.question == prop.question), None):
@@ -73,16 +81,18 @@ class Drafter:
         if planned.is_spelled_out:
             return None
         alike = [p for p in piloted if (p.kind == "binary") == (prop.kind == "binary")]
-        found = await self.bench.synonyms.find(prop.label, [p.label for p in alike])
+        found = await self.synonyms.find(prop.label, [p.label for p in alike])
         return None if found is None else alike[found]
 
 
-async def _users_column(bench: Workbench, population: Population, phrase: str) -> Property | None:
-    supplied = bench.store.all(Property, population_id=population.id, supplied=True)
+async def _users_column(
+    store: Store, model: Gateway, synonyms: Synonyms, population: Population, phrase: str
+) -> Property | None:
+    supplied = store.all(Property, population_id=population.id, supplied=True)
     if not supplied:
         return None
     if len(supplied) > _COLUMNS_OFFERED:
-        near = bench.meaning.nearest(phrase, [p.label for p in supplied], _COLUMNS_OFFERED, -1)
+        near = synonyms.meaning.nearest(phrase, [p.label for p in supplied], _COLUMNS_OFFERED, -1)
         supplied = [supplied[index] for index in near]
     offered = {prop.label.casefold(): prop for prop in supplied}
 
@@ -91,17 +101,17 @@ async def _users_column(bench: Workbench, population: Population, phrase: str) -
             raise Objection('Give one of the columns as it is written, or "none".')
 
     variables = {"population": population, "phrase": phrase, "columns": list(offered)}
-    match = await ask_step(bench.planner, PROMPTS / "column.jinja", Match, variables, check=check)
+    match = await ask_step(model, PROMPTS / "column.jinja", Match, variables, check=check)
     return offered.get(match.column.casefold())
 
 
 async def _read_pole(
-    bench: Workbench, population: Population, phrase: str, prop: Property
+    model: Gateway, population: Population, phrase: str, prop: Property
 ) -> int | None:
     """Reading it back also checks that the two agree."""
     shape = YesOrNo if prop.kind == "binary" else HighOrLow
     variables = {"population": population, "phrase": phrase, "prop": prop}
-    pole: Any = await ask_step(bench.planner, PROMPTS / "reading.jinja", shape, variables)
+    pole: Any = await ask_step(model, PROMPTS / "reading.jinja", shape, variables)
     if pole.answer == "unrelated":
         return None
     return 1 if pole.answer in ("high", "yes") else -1

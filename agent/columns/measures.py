@@ -18,7 +18,12 @@ from armchair.memory.records import (
     Unmeasurable,
     Variable,
 )
+from armchair.memory.store import Store
+from armchair.tools.cells.filler import Fillers
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection
+from armchair.tools.progress import Reporter
+from armchair.tools.synonyms import Synonyms
 from armchair.tools.tasks import map_limited
 from armchair.tools.templates import render
 
@@ -29,7 +34,6 @@ from ..plan_rules import find_column
 from ..prompts import PROMPTS
 from ..subjects.base import Subjects
 from ..subjects.definitions import define_column
-from ..workbench import Workbench
 from .bases import column_as_tested, design_as_tested
 from .designs import design_of
 from .drafts import Drafter, Measure
@@ -40,16 +44,28 @@ _DRAFTS = 3
 
 
 class Columns:
-    def __init__(self, bench: Workbench, subjects: Subjects) -> None:
-        self._bench = bench
-        self._drafter = Drafter(bench, subjects)
+    def __init__(
+        self,
+        store: Store,
+        model: Gateway,
+        fillers: Fillers,
+        synonyms: Synonyms,
+        reporter: Reporter,
+        subjects: Subjects,
+    ) -> None:
+        self._store = store
+        self._model = model
+        self._fillers = fillers
+        self._synonyms = synonyms
+        self._reporter = reporter
+        self._drafter = Drafter(store, model, synonyms, subjects)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.subjects = subjects
-        self.variables = Variables(bench)
+        self.variables = Variables(store, synonyms)
 
     async def design(self, hypothesis: Hypothesis, plan: Plan, population: Population) -> Design:
         """A rare group is drawn only for one side of what a person asked."""
-        store, asked, measures = self._bench.store, hypothesis.origin == "asked", list[Measure]()
+        store, asked, measures = self._store, hypothesis.origin == "asked", list[Measure]()
         for place, planned in enumerate(plan.columns):
             is_side = plan.exposure is not None and place < 2
             enrich = is_side and not any(has_group(store, each.prop) for each in measures)
@@ -58,40 +74,39 @@ class Columns:
             measures[:2] if hypothesis.claim == store.get(RunInfo, "run").question else ()
         ):
             store.update(variable_of(store, measure.prop), asked_about=True)
-        design = await design_of(self._bench, self.subjects, hypothesis.id, plan, measures)
+        design = await design_of(self._synonyms, self.subjects, hypothesis.id, plan, measures)
         return design if asked else design.but(added_ids=design.covariate_ids)
 
     async def design_as_tested(self, design: Design) -> Design:
-        return await design_as_tested(self._bench.store, self._bench.fillers, design)
+        return await design_as_tested(self._store, self._fillers, design)
 
     async def as_tested(self, prop: Property) -> Property:
-        return await column_as_tested(self._bench.store, self._bench.fillers, prop)
+        return await column_as_tested(self._store, self._fillers, prop)
 
     async def as_an_outcome(self, prop: Property) -> Property:
         """Raises Unmeasurable if there is nothing in it to explain."""
         prop = await self.as_tested(prop)
-        await require_an_outcome(self._bench, prop)
+        await require_an_outcome(self._store, self._fillers, prop)
         return prop
 
     async def try_out(self, population: Population, ideas: Sequence[Idea]) -> list[Property | None]:
         """Side by side, so that they share batches and documents. None for one that is unusable."""
-        bench = self._bench
         written = [define_column(i.column, population) for i in ideas if i.column.is_spelled_out]
-        bench.store.add(*written)
+        self._store.add(*written)
         for prop in written[:1]:
-            entities = pilot_entities(bench.store, population.id, prop)[:PILOT_SIZE]
-            await bench.fillers.prepare(written, entities)
+            entities = pilot_entities(self._store, population.id, prop)[:PILOT_SIZE]
+            await self._fillers.prepare(written, entities)
 
         async def measure(idea: Idea) -> Property | None:
             with suppress(Unmeasurable):
                 return (await self.measure(population, idea.column)).prop
             return None
 
-        return await map_limited(measure, ideas, bench.steps_at_once)
+        return await map_limited(measure, ideas, self._fillers.at_once)
 
     async def usual(self, population: Population) -> list[Variable]:
         """Era or size, and region, where the class has a name and they can be measured."""
-        has_names = self._bench.store.get(RunInfo, "run").arguments.get("has_names", True)
+        has_names = self._store.get(RunInfo, "run").arguments.get("has_names", True)
         if not (self.subjects.named and has_names) or population.singular == "entity":
             return []
         found = []
@@ -100,7 +115,7 @@ class Columns:
                 planned = PlannedColumn(**fields)
                 variable = await self.variables.remember(population, planned, to_test=False)
                 await self.measure(population, planned.but(variable_id=variable.id))
-                found.append(self._bench.store.get(Variable, variable.id))
+                found.append(self._store.get(Variable, variable.id))
         return found
 
     async def measure(
@@ -111,7 +126,7 @@ class Columns:
         enrich: bool = True,
     ) -> Measure:
         """What a person `asked` about is tried harder, and may have a rare group drawn for it."""
-        store = self._bench.store
+        store = self._store
         async with self._locks[planned.variable_id or planned.name or planned.phrase]:
             variable = store.find(Variable, planned.variable_id or "")
             if variable and variable.property_id:
@@ -139,7 +154,15 @@ class Columns:
                             raise Objection("It does not measure what the phrase says.")
                         await self.subjects.draw(population)
                         measure = replace(measure, prop=await self.as_tested(measure.prop))
-                        await pilot(self._bench, self.subjects, population, measure.prop, group)
+                        await pilot(
+                            self._store,
+                            self._fillers,
+                            self._reporter,
+                            self.subjects,
+                            population,
+                            measure.prop,
+                            group,
+                        )
                     except Objection as problem:
                         rejected.append((measure.prop, str(problem)))
                     else:

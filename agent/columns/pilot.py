@@ -5,11 +5,12 @@ from collections import Counter
 from armchair.memory.records import Cell, Entity, Population, Property, Unmeasurable
 from armchair.memory.store import Store
 from armchair.tools.cells.direction import reversal_note
+from armchair.tools.cells.filler import Fillers
 from armchair.tools.models.steps import Objection
+from armchair.tools.progress import Reporter
 
 from ..evidence.samples import members
 from ..subjects.base import Subjects
-from ..workbench import Workbench
 
 PILOT_SIZE = 12
 
@@ -21,40 +22,46 @@ def pilot_entities(store: Store, population_id: str, prop: Property) -> list[Ent
 
 
 async def pilot(
-    bench: Workbench, subjects: Subjects, population: Population, prop: Property, group: str | None
+    store: Store,
+    fillers: Fillers,
+    reporter: Reporter,
+    subjects: Subjects,
+    population: Population,
+    prop: Property,
+    group: str | None,
 ) -> None:
     """Raises Objection. With the phrase of a `group`, one that is rare has more drawn for it."""
-    bench.store.add(prop)
-    bench.reporter.note(f"  {prop.label}: {prop.question or 'from your table'}")
-    entities = pilot_entities(bench.store, population.id, prop)
-    cells = await bench.fillers.fill(prop, entities[:PILOT_SIZE])
-    backwards = await bench.fillers.of(prop).is_reversed(prop, entities)
+    store.add(prop)
+    reporter.note(f"  {prop.label}: {prop.question or 'from your table'}")
+    entities = pilot_entities(store, population.id, prop)
+    cells = await fillers.fill(prop, entities[:PILOT_SIZE])
+    backwards = await fillers.of(prop).is_reversed(prop, entities)
     if prop.supplied:
         if backwards:
-            bench.reporter.note(reversal_note(prop))
+            reporter.note(reversal_note(prop))
         return
     if backwards:
         raise Objection("Its scale is read backwards. Let a high rating mean more of its name.")
     _require_answers(prop, cells)
     if prop.kind == "binary" and group:
         await subjects.enrich(population, prop, group)
-    if not (prop.is_survey_question or await _varies(bench, prop)):
+    if not (prop.is_survey_question or await _varies(store, fillers, prop)):
         raise Objection("The answer is the same for all of them, or all but one.")
 
 
-async def require_an_outcome(bench: Workbench, prop: Property) -> None:
+async def require_an_outcome(store: Store, fillers: Fillers, prop: Property) -> None:
     """The user's own column has had no pilot."""
-    entities = pilot_entities(bench.store, prop.population_id, prop)
+    entities = pilot_entities(store, prop.population_id, prop)
     try:
         if prop.question:
-            _require_answers(prop, await bench.fillers.fill(prop, entities[:PILOT_SIZE]))
+            _require_answers(prop, await fillers.fill(prop, entities[:PILOT_SIZE]))
     except Objection as problem:
         raise Unmeasurable(
             f'The model cannot give the outcome, "{prop.label}". {problem}'
         ) from None
-    everyone = bench.store.all(Entity, population_id=prop.population_id)
-    given = [] if prop.question else _answers(prop, bench.store.cells(prop, everyone))
-    if not (_differing(given) or await _varies(bench, prop)):
+    everyone = store.all(Entity, population_id=prop.population_id)
+    given = [] if prop.question else _answers(prop, store.cells(prop, everyone))
+    if not (_differing(given) or await _varies(store, fillers, prop)):
         raise Unmeasurable(
             f'The outcome, "{prop.label}", is the same for all, so there is nothing to explain.'
         )
@@ -67,11 +74,11 @@ def _require_answers(prop: Property, cells: dict[str, Cell]) -> None:
         raise Objection("The answer is unknown for most of them.")
 
 
-async def _varies(bench: Workbench, prop: Property) -> bool:
+async def _varies(store: Store, fillers: Fillers, prop: Property) -> bool:
     """A few alike may be chance: a trait that one in ten has is often missing from twelve."""
-    entities = pilot_entities(bench.store, prop.population_id, prop)
+    entities = pilot_entities(store, prop.population_id, prop)
     for some in (entities[:PILOT_SIZE], entities):
-        if _differing(_answers(prop, await bench.fillers.fill(prop, some))) > 1:
+        if _differing(_answers(prop, await fillers.fill(prop, some))) > 1:
             return True
     return False
 

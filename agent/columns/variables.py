@@ -12,11 +12,11 @@ from armchair.memory.records import (
 )
 from armchair.memory.store import Store
 from armchair.tools.documents.length import is_length
+from armchair.tools.synonyms import Synonyms
 from armchair.tools.text.words import stems, words
 
 from ..evidence.sentences import COMPARATIVE
 from ..plan_rules import columns_in_hand, find_column
-from ..workbench import Workbench
 from .drafts import Measure
 
 
@@ -38,15 +38,16 @@ def variable_of(store: Store, prop: Property) -> Variable:
 
 
 class Variables:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, store: Store, synonyms: Synonyms) -> None:
+        self._store = store
+        self._synonyms = synonyms
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def remember(
         self, population: Population, column: PlannedColumn, to_test: bool = True
     ) -> Variable:
         """The stored variable that means the same, or else a new one."""
-        store = self._bench.store
+        store = self._store
         if column.variable_id:
             return store.get(Variable, column.variable_id)
         if not column.is_spelled_out and (
@@ -69,7 +70,7 @@ class Variables:
 
     def bind(self, variable: Variable | None, planned: PlannedColumn, measure: Measure) -> None:
         """Gives a piloted column to its variable, or to a new one if it has none."""
-        store, prop = self._bench.store, measure.prop
+        store, prop = self._store, measure.prop
         is_another_name = store.count(Variable, property_id=prop.id)
         if variable:
             store.update(
@@ -90,9 +91,9 @@ class Variables:
             store.update(variable_of(store, prop), phrase=phrase, opposite=measure.opposite)
 
     def in_hand(self, population: Population) -> list[Property]:
-        return columns_in_hand(self._bench.store, population.id)
+        return columns_in_hand(self._store, population.id)
 
     async def _same_as(self, population: Population, column: PlannedColumn) -> Variable | None:
-        known = self._bench.store.all(Variable, population_id=population.id)
-        same = await self._bench.synonyms.find(column.name, [each.name for each in known])
-        return None if same is None else self._bench.store.get(Variable, known[same].id)
+        known = self._store.all(Variable, population_id=population.id)
+        same = await self._synonyms.find(column.name, [each.name for each in known])
+        return None if same is None else self._store.get(Variable, known[same].id)

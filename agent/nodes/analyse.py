@@ -1,30 +1,35 @@
 """Explore; if that is promising, register; then confirm, and check for artefacts."""
 
 from armchair.memory.records import Design, Hypothesis, Registration, Size
+from armchair.memory.store import Store
 
 from ..evidence.grading import NEAR_MISS, publish
 from ..evidence.sizing import size_up
 from ..evidence.testing import latest_test, run_test
 from ..faults import recording_faults
-from ..ledger import Ledger
-from ..registering import register
-from ..scrutiny.artefacts import check_for_artefacts
+from ..registering import Registrar
+from ..scrutiny.artefacts import ArtefactCheck
 from ..state import OnFinding, State
-from ..workbench import Workbench
 
 
-async def analyse(state: State, bench: Workbench, ledger: Ledger, on_finding: OnFinding) -> State:
-    store, id, part = bench.store, state["hypothesis_id"], state["part"] or "exploration"
+async def analyse(
+    state: State,
+    store: Store,
+    registrar: Registrar,
+    artefacts: ArtefactCheck,
+    on_finding: OnFinding,
+) -> State:
+    id, part = state["hypothesis_id"], state["part"] or "exploration"
     design = store.get(Design, id)
     test = latest_test(store, id, part) or run_test(store, design, part)
     if part == "exploration" and not store.count(Registration, id=id):
-        await register(bench, ledger, design, test)
+        await registrar.register(design, test)
     store.add(test)
     if (sweep_id := store.get(Hypothesis, id).sweep_id) and not store.count(Size, id=id):
         with recording_faults(store):  # a later stage of a claim, or after a kill
             size_up(store, sweep_id)
     if part == "confirmation" and test.result.p < NEAR_MISS and not test.stopped:
-        await check_for_artefacts(bench, id)
+        await artefacts.check(id)
     if part == "confirmation" or not store.count(Registration, id=id):
         return {**state, "part": None}
     (finding,) = publish(store, id)

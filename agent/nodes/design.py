@@ -9,19 +9,24 @@ from armchair.memory.records import (
     Population,
     Test,
 )
+from armchair.memory.store import Store
+from armchair.tools.synonyms import Synonyms
 
 from ..columns.measures import Columns
 from ..ledger import Ledger
 from ..plan import Planner
 from ..state import State
 from ..subjects.populations import population_of
-from ..workbench import Workbench
 
 
 async def design(
-    state: State, bench: Workbench, planner: Planner, columns: Columns, ledger: Ledger
+    state: State,
+    store: Store,
+    synonyms: Synonyms,
+    planner: Planner,
+    columns: Columns,
+    ledger: Ledger,
 ) -> State:
-    store = bench.store
     hypothesis = store.get(Hypothesis, state["hypothesis_id"])
     population = store.get(Population, hypothesis.population_id)
     if store.count(Test, hypothesis_id=hypothesis.id, part="confirmation"):
@@ -31,7 +36,7 @@ async def design(
     if not store.count(Design, id=hypothesis.id):
         plan = _stored_plan(hypothesis) or await planner.read_claim(population, hypothesis.claim)
         if plan.population and not population.supplied:
-            population = await population_of(bench, plan.population)
+            population = await population_of(store, synonyms, plan.population)
         hypothesis = store.update(hypothesis, plan=plan, population_id=population.id)
         ledger.adopt_new(await columns.design(hypothesis, plan, population))
     await columns.subjects.draw(population)

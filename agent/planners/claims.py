@@ -13,13 +13,14 @@ from armchair.memory.records import (
     Population,
     Unmeasurable,
 )
+from armchair.tools.cells.asker import Asker
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render
 from armchair.tools.text.words import stems, words
 
 from ..plan import Parent, Scope, Step
 from ..prompts import PROMPTS
-from ..workbench import Workbench
 
 _APPLIES = 0.5
 _NEGATIONS = {"not", "no", "never", "less", "fewer", "without"}
@@ -71,32 +72,30 @@ def states_a_direction(claim: str) -> bool:
     return not _UNDIRECTED.search(claim.casefold()) or bool(_DIRECTED.search(claim.casefold()))
 
 
-async def read_claim(bench: Workbench, population: Population, claim: str) -> Plan:
+async def read_claim(model: Gateway, population: Population, claim: str) -> Plan:
     share = _share_in(claim)
     plan = await (
-        _share(bench, population, claim, share) if share else _split(bench, population, claim)
+        _share(model, population, claim, share) if share else _split(model, population, claim)
     )
     said = " ".join([population.name, *(column.phrase for column in plan.columns)])
     if stems(claim) <= stems(said) | stems(share[0] if share else ""):
         return plan
     with suppress(Unmeasurable):  # and then the headline shows that all of them were tested
         told = {"population": population, "claim": claim}
-        only = (await ask_step(bench.planner, PROMPTS / "qualifier.jinja", Only, told)).only[:120]
+        only = (await ask_step(model, PROMPTS / "qualifier.jinja", Only, told)).only[:120]
         if (stems(only) & stems(claim)) - stems(said):
             column = PlannedColumn(name=only, phrase=only, kind="binary")
             return plan.but(subgroup=PlannedSubgroup(column=column))
     return plan
 
 
-async def _share(
-    bench: Workbench, population: Population, claim: str, share: re.Match[str]
-) -> Plan:
+async def _share(model: Gateway, population: Population, claim: str, share: re.Match[str]) -> Plan:
     def check(reply: Trait) -> None:
         if not (stems(reply.trait) & stems(claim) and len(reply.trait) < 100):
             raise Objection("Give one short phrase, in the claim's own words.")
 
     told = {"population": population, "claim": claim}
-    trait = (await ask_step(bench.planner, PROMPTS / "share.jinja", Trait, told, check=check)).trait
+    trait = (await ask_step(model, PROMPTS / "share.jinja", Trait, told, check=check)).trait
     threshold = _NEARLY_ALL if share["all"] else _FRACTIONS.get(share["fraction"], 0.5)
     return Plan(
         claim=claim,
@@ -107,7 +106,7 @@ async def _share(
     )
 
 
-async def _split(bench: Workbench, population: Population, claim: str) -> Plan:
+async def _split(model: Gateway, population: Population, claim: str) -> Plan:
     def check(sides: Sides) -> None:
         if not all(1 <= len(words(side)) <= 12 for side in (sides.first, sides.second)):
             raise Objection("Each side must be one short phrase.")
@@ -122,7 +121,7 @@ async def _split(bench: Workbench, population: Population, claim: str) -> Plan:
             raise Objection("That changes the direction of the claim. Keep its own words.")
 
     variables = {"population": population, "claim": claim}
-    sides = await ask_step(bench.planner, PROMPTS / "split.jinja", Sides, variables, check=check)
+    sides = await ask_step(model, PROMPTS / "split.jinja", Sides, variables, check=check)
     first, second = (
         PlannedColumn(phrase=_THE_REST.sub("", s)[:120]) for s in (sides.first, sides.second)
     )
@@ -130,28 +129,28 @@ async def _split(bench: Workbench, population: Population, claim: str) -> Plan:
     return Plan(claim=claim, exposure=first, outcome=second, direction=direction)
 
 
-async def read_scope(bench: Workbench, question: str, supplied: bool) -> PlannedPopulation | None:
+async def read_scope(model: Gateway, question: str, supplied: bool) -> PlannedPopulation | None:
     try:
         scope = await ask_step(
-            bench.planner, PROMPTS / "scope.jinja", Scope, {"text": question}, check=_check_scope
+            model, PROMPTS / "scope.jinja", Scope, {"text": question}, check=_check_scope
         )
     except Unmeasurable as reason:
         raise InputError(f"{reason} Reword the question, or try --planner-model.") from None
     if scope.plural.casefold() == "none":
         return None
     # "Women poets" would be no true name for a table that holds men too.
-    if supplied or await _is_one_side(bench, scope, question):
+    if supplied or await _is_one_side(model, scope, question):
         scope.plural, scope.singular = (_bare(name) for name in (scope.plural, scope.singular))
     return scope.planned
 
 
-async def _is_one_side(bench: Workbench, scope: Scope, claim: str) -> bool:
+async def _is_one_side(model: Gateway, scope: Scope, claim: str) -> bool:
     """A small model takes "Do jazz musicians die young?" to be about jazz musicians alone."""
     is_comparison = not (_OPEN.match(claim.casefold()) or _share_in(claim))
-    if bench.planner.abilities.plans_whole or not (is_comparison and " " in scope.plural):
+    if model.abilities.plans_whole or not (is_comparison and " " in scope.plural):
         return False
     with suppress(Unmeasurable):
-        plan = await _split(bench, Population(id="", name=scope.plural), claim)
+        plan = await _split(model, Population(id="", name=scope.plural), claim)
         return any(stems(side.phrase) <= stems(scope.plural) for side in plan.columns)
     return False
 
@@ -164,9 +163,9 @@ def _bare(name: str) -> str:
     return _QUALIFIES.sub("", name).split()[-1]
 
 
-async def carry_elsewhere(bench: Workbench, step: Step, parent: Parent) -> Plan:
+async def carry_elsewhere(model: Gateway, asker: Asker, step: Step, parent: Parent) -> Plan:
     scope = await ask_step(
-        bench.planner,
+        model,
         PROMPTS / "elsewhere.jinja",
         Scope,
         {"population": step.population, "claim": parent.claim},
@@ -180,7 +179,7 @@ async def carry_elsewhere(bench: Workbench, step: Step, parent: Parent) -> Plan:
     ]
     for side in sides:  # a small model will ask for the electricity generation of languages
         question = render(PROMPTS / "applies.jinja", fact=side.name, singular=scope.singular)
-        if (await bench.asker.chance(question, scope.plural) or 0) < _APPLIES:
+        if (await asker.chance(question, scope.plural) or 0) < _APPLIES:
             raise Unmeasurable(f"{scope.plural} have no {side.name}.")
     return Plan(
         exposure=sides[0],

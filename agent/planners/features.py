@@ -86,7 +86,9 @@ class FeaturePlanner:
 
     async def read_suggestion(self, text: str) -> Property:
         population = self.population
-        return _read(text, population) or await write_property(self.bench, population, text, [])
+        return _read(text, population) or await write_property(
+            self.bench.planner, self.bench.by_signs, population, text, []
+        )
 
     async def restates(self, prop: Property) -> bool:
         """By asking for the target or one of its classes, or by meaning the same."""

@@ -13,13 +13,17 @@ from armchair.memory.records import (
     Population,
     Unmeasurable,
 )
+from armchair.memory.store import Store
+from armchair.tools.cells.filler import Fillers
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, R, Reply, ask_step
+from armchair.tools.progress import Reporter
+from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.words import key_words
 
 from ..plan import Brief, Idea, Planner, Step
 from ..plan_rules import check_blind, check_column, check_plan, columns_in_hand, read_plan
 from ..prompts import PROMPTS
-from ..workbench import Workbench
 from .briefing import briefing
 from .explanations import Librarian
 
@@ -51,9 +55,21 @@ class FreeformPlanner:
     """If the model's first plans do not validate, all is left to the `fallback`."""
 
     def __init__(
-        self, bench: Workbench, question: str, fallback: Planner, librarian: Librarian
+        self,
+        store: Store,
+        model: Gateway,
+        fillers: Fillers,
+        meaning: Meaning,
+        reporter: Reporter,
+        question: str,
+        fallback: Planner,
+        librarian: Librarian,
     ) -> None:
-        self._bench = bench
+        self._store = store
+        self._model = model
+        self._fillers = fillers
+        self._meaning = meaning
+        self._reporter = reporter
         self._question = question
         self._fallback = fallback
         self._able: bool | None = None
@@ -109,7 +125,7 @@ class FreeformPlanner:
         self, population: Population, seed: int, claim: str = "", step: Step | None = None
     ) -> Plan | None:
         """None, if the model is not up to it. Raises Unmeasurable if an able one failed."""
-        store, valid = self._bench.store, list[Plan]()
+        store, valid = self._store, list[Plan]()
         in_hand, moves_on = columns_in_hand(store, population.id), step and step.move == "elsewhere"
 
         def check(reply: Plans) -> None:
@@ -128,7 +144,7 @@ class FreeformPlanner:
             valid.append(plan)
 
         names = [prop.label for prop in in_hand]
-        shown = self._bench.meaning.nearest(claim or self._question, names, _COLUMNS_SHOWN, -1)
+        shown = self._meaning.nearest(claim or self._question, names, _COLUMNS_SHOWN, -1)
         told = {
             "columns": [in_hand[index] for index in sorted(shown)],
             "findings": store.top(Finding, "changed", _FINDINGS_SHOWN, population=population.name),
@@ -154,14 +170,14 @@ class FreeformPlanner:
         always = {
             "question": self._question,
             "population": population,
-            "reads": self._bench.fillers.of_questions.basis == "read",
+            "reads": self._fillers.of_questions.basis == "read",
         }
         try:
             await ask_step(
-                self._bench.planner,
+                self._model,
                 PROMPTS / template,
                 shape,
-                {**briefing(self._bench.store), **always, **told},
+                {**briefing(self._store), **always, **told},
                 check=check,
                 temperature=0 if told.get("claim") else _TEMPERATURE,
                 seed=seed,
@@ -170,7 +186,7 @@ class FreeformPlanner:
         except Unmeasurable:
             if self._able:
                 raise
-            self._bench.reporter.note(
+            self._reporter.note(
                 "The model's whole plans did not validate, so it plans in small steps."
             )
             self._able = False

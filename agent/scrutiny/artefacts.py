@@ -1,17 +1,21 @@
 """Checks, needing no source, of whether a confirmed pattern is only in the model."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 from armchair.memory.records import PLACEBO, Challenge, Design, Hypothesis, Population, Property
 from armchair.memory.store import Store
+from armchair.tools.cells.asker import Asker
+from armchair.tools.cells.filler import Fillers
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.templates import render
+from armchair.tools.text.meaning import Meaning
 
 from ..evidence.challenges import Challenger
 from ..evidence.grading import Dossier
 from ..evidence.testing import latest_test
 from ..prompts import PROMPTS
-from ..workbench import Workbench
 from .knowledge import check_knowledge
 
 _SURE = 0.4
@@ -23,37 +27,49 @@ _VERDICTS = {
 }
 
 
-async def check_for_artefacts(bench: Workbench, hypothesis_id: str) -> None:
-    store = bench.store
-    challenger, hypothesis = Challenger(store, hypothesis_id), store.get(Hypothesis, hypothesis_id)
-    design, population = challenger.design, store.get(Population, hypothesis.population_id)
-    sides = store.each(Property, design.side_ids)
-    done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
-    recalled = [prop for prop in sides if bench.fillers.of(prop).carries_an_impression]
-    # A test that was spelled out must work with a model that can only answer cells.
-    planned = hypothesis.plan or hypothesis.phrases or hypothesis.variable_ids
-    # A sweep's rows were screened for truisms, or are the user's own columns.
-    unscreened = planned and (hypothesis.origin == "asked" or not hypothesis.sweep_id)
-    if unscreened and any(prop.question for prop in sides) and "definition" not in done:
-        pairs = _could_define_each_other(store, design, population)
-        # A small model says yes to many pairs, so their meanings must be close too.
-        pairs = [(a, b) for a, b in pairs if bench.meaning.similarities(a, [b])[0] >= _CLOSE]
-        chances = [await _chance_of_definition(bench, *pair) for pair in pairs]
-        passed = None if None in chances else max(filter(None, chances), default=0) <= _SURE
-        store.add(challenger.record("definition", passed, _VERDICTS[passed]))
-    # An error can be shared only between two estimates. No document speaks of a made-up property.
-    if len(recalled) == len(sides) > 1 and done.isdisjoint(("impression", "placebo")):
-        probe = _placebo(population)
-        store.add(probe)
-        await bench.fillers.fill(probe, challenger.entities)
-        store.add(challenger.allow_for("placebo", probe.id))
-    if design.kind == "share" and recalled and "knowledge" not in done:
-        store.add(challenger.guesses())
-    for prop in recalled if _may_hold(store, hypothesis_id) else ():
-        if bench.fillers.of(prop).may_be_unknown:
-            await check_knowledge(bench, challenger, prop)
-    if "missing" not in done:
-        store.add(challenger.missing())
+@dataclass(frozen=True)
+class ArtefactCheck:
+    store: Store
+    model: Gateway
+    asker: Asker
+    fillers: Fillers
+    meaning: Meaning
+
+    async def check(self, hypothesis_id: str) -> None:
+        store, challenger = self.store, Challenger(self.store, hypothesis_id)
+        hypothesis = store.get(Hypothesis, hypothesis_id)
+        design, population = challenger.design, store.get(Population, hypothesis.population_id)
+        sides = store.each(Property, design.side_ids)
+        done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
+        recalled = [prop for prop in sides if self.fillers.of(prop).carries_an_impression]
+        # A test that was spelled out must work with a model that can only answer cells.
+        planned = hypothesis.plan or hypothesis.phrases or hypothesis.variable_ids
+        # A sweep's rows were screened for truisms, or are the user's own columns.
+        unscreened = planned and (hypothesis.origin == "asked" or not hypothesis.sweep_id)
+        if unscreened and any(prop.question for prop in sides) and "definition" not in done:
+            pairs = _could_define_each_other(store, design, population)
+            # A small model says yes to many pairs, so their meanings must be close too.
+            pairs = [(a, b) for a, b in pairs if self.meaning.similarities(a, [b])[0] >= _CLOSE]
+            chances = [await self._chance_of_definition(*pair) for pair in pairs]
+            passed = None if None in chances else max(filter(None, chances), default=0) <= _SURE
+            store.add(challenger.record("definition", passed, _VERDICTS[passed]))
+        # Only two estimates can share an error. No document speaks of a made-up property.
+        if len(recalled) == len(sides) > 1 and done.isdisjoint(("impression", "placebo")):
+            probe = _placebo(population)
+            store.add(probe)
+            await self.fillers.fill(probe, challenger.entities)
+            store.add(challenger.allow_for("placebo", probe.id))
+        if design.kind == "share" and recalled and "knowledge" not in done:
+            store.add(challenger.guesses())
+        for prop in recalled if _may_hold(store, hypothesis_id) else ():
+            if self.fillers.of(prop).may_be_unknown:
+                await check_knowledge(self.store, self.model, self.fillers, challenger, prop)
+        if "missing" not in done:
+            store.add(challenger.missing())
+
+    async def _chance_of_definition(self, first: str, second: str) -> float | None:
+        question = render(PROMPTS / "definition.jinja", first=first, second=second)
+        return await self.asker.chance(question, f"{first} / {second}")
 
 
 def _may_hold(store: Store, id: str) -> bool:
@@ -72,11 +88,6 @@ def _could_define_each_other(
     types = confirmation.result.types if confirmation else []
     groups = [[trait.property_id for trait in each.traits] for each in types] or [design.side_ids]
     return [(labels[a], labels[b]) for group in groups for a, b in combinations(group, 2)]
-
-
-async def _chance_of_definition(bench: Workbench, first: str, second: str) -> float | None:
-    question = render(PROMPTS / "definition.jinja", first=first, second=second)
-    return await bench.asker.chance(question, f"{first} / {second}")
 
 
 def _placebo(population: Population) -> Property:

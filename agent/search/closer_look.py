@@ -21,6 +21,9 @@ from armchair.memory.records import (
     Unmeasurable,
     Variable,
 )
+from armchair.memory.store import Store
+from armchair.tools.cells.filler import Fillers
+from armchair.tools.progress import Reporter
 from armchair.tools.stats.screening import best_explanation, split_correlations
 
 from ..columns.measures import Columns
@@ -31,7 +34,6 @@ from ..evidence.testing import latest_test
 from ..ledger import Ledger
 from ..scrutiny.knowledge import agreement_of
 from ..subjects.base import Subjects
-from ..workbench import Workbench
 from .follow_ups import is_dropped
 
 _EXPLAINS = 0.6  # in exploration, a column that leaves less of an effect than this is tried
@@ -41,14 +43,16 @@ _DIFFERS = 1.7  # as a z between a subgroup and the rest
 
 @dataclass(frozen=True)
 class CloserLook:
-    bench: Workbench
+    store: Store
+    fillers: Fillers
+    reporter: Reporter
     ledger: Ledger
     subjects: Subjects
     columns: Columns
 
     async def at_finding(self, finding: Finding) -> None:
         """Once, for a correlation that holds: its obvious rivals."""
-        store, id = self.bench.store, finding.id
+        store, id = self.store, finding.id
         holds = finding.in_estimates and finding.grade in (*SUPPORTED, "lead") and finding.score
         if not (holds and finding.is_correlation) or is_dropped(store, id):
             return
@@ -69,16 +73,16 @@ class CloserLook:
         """Era or size, and region."""
         for variable in await self.columns.usual(population):
             with suppress(Unmeasurable):
-                rival = self.bench.store.get(Property, variable.property_id or "")
+                rival = self.store.get(Property, variable.property_id or "")
                 if not await self._is_a_side(rival, challenger):
                     await self.annotate(challenger.design.id, variable)
 
     async def _is_a_side(self, rival: Property, challenger: Challenger) -> bool:
         """Body mass would explain away any finding about weight."""
-        sides = self.bench.store.each(Property, challenger.design.side_ids)
+        sides = self.store.each(Property, challenger.design.side_ids)
         for side in sides if rival.kind != "category" else ():
             if side.kind != "category":
-                r = await agreement_of(self.bench, rival, side, challenger.entities)
+                r = await agreement_of(self.fillers, rival, side, challenger.entities)
                 if abs(r or 0) > _ONE_THING:
                     return True
         return False
@@ -88,7 +92,7 @@ class CloserLook:
         since, explored.looked_with = explored.looked_with, len(explored.variables)
         if since == explored.looked_with:
             return
-        scores = self.bench.store.fields(Finding, "id", "score", grade=list(SUPPORTED))
+        scores = self.store.fields(Finding, "id", "score", grade=list(SUPPORTED))
         supported = {id for id, score in scores if score}
         for pair, ids in list(self.ledger.designed.items()):
             for id in supported.intersection(ids).difference(taken):
@@ -98,7 +102,7 @@ class CloserLook:
         self, id: str, variable: Variable, in_place: int = 0, *, mechanism: bool = False
     ) -> str:
         """Test a finding again, allowing for a variable, or with it `in_place` of the outcome."""
-        bench, store = self.bench, self.bench.store
+        store = self.store
         if latest_test(store, id, "confirmation") is None:
             raise Unmeasurable(f"{id} has no confirmation to test again.")
         if not self.subjects.can_explain(variable.property_id):
@@ -113,7 +117,7 @@ class CloserLook:
             raise Unmeasurable(f"{id} already uses {prop.label}.")
         if in_place * (measure.pole or 0) < 0:
             raise Unmeasurable(f"{prop.label} runs the other way.")
-        await bench.fillers.fill(prop, challenger.entities)
+        await self.fillers.fill(prop, challenger.entities)
         if in_place:
             # Mined with the exposure, it would be a rewording that earned a grade on used entities.
             self.ledger.designed[frozenset((design.exposure_id, prop.id))].append(id)
@@ -124,14 +128,14 @@ class CloserLook:
             challenge = challenger.allow_for("mechanism" if mechanism else "control", prop.id)
         store.add(challenge)
         publish(store, id)
-        bench.reporter.note(f"On {id}: {challenge.text}")
+        self.reporter.note(f"On {id}: {challenge.text}")
         return challenge.text
 
     async def _try_columns(self, explored: Explored, id: str, pair: Set[str], since: int) -> None:
         """Only with the columns from `since` on."""
         if len(pair) != 2 or not pair <= explored.index.keys():
             return
-        store, (x, y) = self.bench.store, sorted(explored.index[each] for each in pair)
+        store, (x, y) = self.store, sorted(explored.index[each] for each in pair)
         third, left = best_explanation(explored.r, x, y, explored.answers)
         explains = (
             third is not None and third >= since and abs(left) < _EXPLAINS * abs(explored.r[x, y])
@@ -147,9 +151,7 @@ class CloserLook:
             with suppress(Unmeasurable):
                 await self.annotate(id, explored.variables[third])
         if group:
-            await self.bench.fillers.fill(
-                store.get(Property, group.property_id), challenger.entities
-            )
+            await self.fillers.fill(store.get(Property, group.property_id), challenger.entities)
             store.add(*filter(None, [challenger.compare(group)]))
             publish(store, id)
 

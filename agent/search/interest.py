@@ -15,14 +15,16 @@ from armchair.memory.records import (
     Score,
     Variable,
 )
+from armchair.memory.store import Store
+from armchair.tools.cells.asker import Asker
 from armchair.tools.tasks import map_limited
 from armchair.tools.templates import render
+from armchair.tools.text.meaning import Meaning
 
 from ..evidence.explored import TWINS
 from ..evidence.sentences import as_tested
 from ..ledger import Ledger
 from ..prompts import PROMPTS
-from ..workbench import Workbench
 
 _UNRELATED, _ON_TOPIC = 0.1, 0.55  # cosines between a claim and the question
 _SOON_HELD = 0.005  # a confirmation that only the tests still planned hold back
@@ -30,7 +32,9 @@ _NEIGHBOURS, _NEARLY_ONE = 0.6, 0.9  # cosines between the names of its two side
 _CROWDING = 0.1  # of novelty, for each earlier finding about one of its columns
 
 
-async def prior_belief(bench: Workbench, hypothesis: Hypothesis, result: Association) -> float:
+async def prior_belief(
+    store: Store, asker: Asker, hypothesis: Hypothesis, result: Association
+) -> float:
     """In the direction that was tested. The model is shown no data.
 
     It is kept off 0 and 1, which is all that an endpoint without token probabilities can say. A
@@ -38,19 +42,18 @@ async def prior_belief(bench: Workbench, hypothesis: Hypothesis, result: Associa
     """
 
     async def chance(text: str) -> float:
-        said = await bench.asker.chance(render(PROMPTS / "prior.jinja", claim=text), text)
+        said = await asker.chance(render(PROMPTS / "prior.jinja", claim=text), text)
         return 0.5 if said is None else said
 
-    design = bench.store.get(Design, hypothesis.id)
+    design = store.get(Design, hypothesis.id)
     if not design.is_correlation:
         return 0.1 + 0.8 * await chance(hypothesis.claim)
-    both = [as_tested(bench.store, design, result.direction * s, result.levels) for s in (1, -1)]
+    both = [as_tested(store, design, result.direction * s, result.levels) for s in (1, -1)]
     believed, contrary = await map_limited(chance, both, len(both))
     return (believed + 0.1) / (believed + contrary + 0.22)
 
 
-def interest(bench: Workbench, ledger: Ledger, id: str, effect: float) -> Score:
-    store = bench.store
+def interest(store: Store, meaning: Meaning, ledger: Ledger, id: str, effect: float) -> Score:
     hypothesis, design = store.get(Hypothesis, id), store.get(Design, id)
     explored = ledger.explored(hypothesis.population_id)
     held = {
@@ -79,7 +82,7 @@ def interest(bench: Workbench, ledger: Ledger, id: str, effect: float) -> Score:
         if x in pair and y not in pair
     ]
     implied = max((chain / effect for chain in chains if effect), default=0)
-    cosine = bench.meaning.similarities(store.get(RunInfo, "run").question, [hypothesis.claim])[0]
+    cosine = meaning.similarities(store.get(RunInfo, "run").question, [hypothesis.claim])[0]
     about = store.count(Variable, property_id=list(design.pair), asked_about=True)
     closeness = float(np.clip((cosine - _UNRELATED) / (_ON_TOPIC - _UNRELATED), 0, 1))
     if store.count(Variable, asked_about=True):
@@ -89,17 +92,17 @@ def interest(bench: Workbench, ledger: Ledger, id: str, effect: float) -> Score:
         implied=float(np.clip(implied, 0, 1)),
         relevance=closeness,
         novelty=(1 - likeness[nearest] ** 2)
-        * _apart(bench, design)
+        * _apart(store, meaning, design)
         / math.sqrt(1 + _CROWDING * crowd),
         resembles=nearest or None,
         restates=likeness[nearest] >= TWINS,
     )
 
 
-def _apart(bench: Workbench, design: Design) -> float:
+def _apart(store: Store, meaning: Meaning, design: Design) -> float:
     """That electricity generation goes with electricity consumption is no news."""
     if not design.is_correlation:
         return 1.0
-    first, second = bench.store.each(Property, design.measured_ids[:2])
-    cosine = bench.meaning.similarities(first.label, [second.label])[0]
+    first, second = store.each(Property, design.measured_ids[:2])
+    cosine = meaning.similarities(first.label, [second.label])[0]
     return float(np.clip((_NEARLY_ONE - cosine) / (_NEARLY_ONE - _NEIGHBOURS), 0, 1))

@@ -13,6 +13,8 @@ from armchair.memory.records import (
     Unmeasurable,
     Variable,
 )
+from armchair.memory.store import Store
+from armchair.tools.synonyms import Synonyms
 
 from ..columns.variables import Variables, variable_of
 from ..evidence.challenges import Challenger
@@ -21,22 +23,23 @@ from ..evidence.testing import latest_test
 from ..ledger import Ledger
 from ..plan import Parent, Planner, Step
 from ..subjects.populations import population_of
-from ..workbench import Workbench
 from .closer_look import CloserLook
 from .follow_ups import RELATIONS
 
 
 @dataclass(frozen=True)
 class Pursuit:
-    bench: Workbench
+    store: Store
+    synonyms: Synonyms
     ledger: Ledger
     planner: Planner
     variables: Variables
     closer_look: CloserLook
+    seed: int
 
     async def pursue(self, opening: Opening) -> str:
         """Returns what came of it. Raises Unmeasurable if nothing did."""
-        population = self.bench.store.get(Population, opening.population_id)
+        population = self.store.get(Population, opening.population_id)
         match opening.move:
             case "asked":
                 return self._queue(opening, opening.text, plan=opening.plan)
@@ -54,12 +57,12 @@ class Pursuit:
         return await self._plan(opening, population)
 
     async def _plan(self, opening: Opening, population: Population) -> str:
-        seed = self.bench.settings.seed * 1_000_003 + self.bench.store.count(Hypothesis)
+        seed = self.seed * 1_000_003 + self.store.count(Hypothesis)
         plan = await self.planner.follow_up(
             Step(opening.move, population, seed, self._parent(opening))
         )
         if plan.population:
-            population = await population_of(self.bench, plan.population)
+            population = await population_of(self.store, self.synonyms, plan.population)
             if population.id == opening.population_id:
                 raise Unmeasurable("The model named the same population again.")
         variables = [await self.variables.remember(population, column) for column in plan.columns]
@@ -85,7 +88,7 @@ class Pursuit:
         return self._queue(where, claim, variable_ids=ids, sign=plan.sign, plan=plan)
 
     def _parent(self, opening: Opening) -> Parent:
-        store, id = self.bench.store, opening.parent or ""
+        store, id = self.store, opening.parent or ""
         design = store.get(Design, id)
         cause, outcome = self._sides(design)
         plain = not (design.subgroup or design.curved or 0 in (cause.pole, outcome.pole))
@@ -98,21 +101,21 @@ class Pursuit:
         return Parent(store.get(Hypothesis, id).claim, cause, outcome, 1 if sign > 0 else -1, names)
 
     def _sides(self, design: Design) -> list[Variable]:
-        store = self.bench.store
+        store = self.store
         return [variable_of(store, prop) for prop in store.each(Property, design.measured_ids[:2])]
 
     def _reverse(self, opening: Opening, population: Population) -> str:
-        design = self.bench.store.get(Design, opening.parent or "")
+        design = self.store.get(Design, opening.parent or "")
         cause, outcome = self._sides(design)
         sign: Any = -design.direction * cause.pole * outcome.pole
         claim = claim_of(population, cause, outcome, sign, design.subgroup, design.curved)
-        with self.bench.store.transaction():
+        with self.store.transaction():
             id = self._queue(opening, claim, variable_ids=[cause.id, outcome.id], sign=sign)
             self.ledger.adopt(design.but(id=id, direction=-design.direction))
         return id
 
     def _queue(self, opening: Opening, claim: str, **fields: Any) -> str:
-        store = self.bench.store
+        store = self.store
         if store.count(Opening, id=opening.id, state="closed"):
             raise Unmeasurable("Its branch was dropped meanwhile.")
         with store.transaction():

@@ -75,7 +75,9 @@ class NamedEntities:
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> tuple[Property, str]:
         if not planned.is_spelled_out:
-            planned = await write_column(self._bench, population, planned, rejected)
+            planned = await write_column(
+                self._bench.planner, self._bench.by_signs, population, planned, rejected
+            )
         return define_column(planned, population), planned.opposite
 
     def can_explain(self, property_id: str | None) -> bool:

@@ -2,8 +2,7 @@
 
 from armchair.memory.records import InputError, PlannedPopulation, Population, RunInfo
 from armchair.memory.store import Store
-
-from ..workbench import Workbench
+from armchair.tools.synonyms import Synonyms
 
 
 def home_population(store: Store) -> Population | None:
@@ -12,10 +11,12 @@ def home_population(store: Store) -> Population | None:
     return population if population and population.singular else None
 
 
-async def settle_home(bench: Workbench, scope: PlannedPopulation | None) -> Population:
-    store, info = bench.store, bench.store.get(RunInfo, "run")
+async def settle_home(
+    store: Store, synonyms: Synonyms, scope: PlannedPopulation | None, has_frame: bool
+) -> Population:
+    info = store.get(RunInfo, "run")
     given = store.find(Population, info.population_id or "")
-    if scope is None and bench.frame:  # whatever it lists is the class
+    if scope is None and has_frame:  # whatever it lists is the class
         scope = PlannedPopulation(plural="entities", singular="entity", realm="other")
     if scope is None:
         if given and given.supplied:
@@ -27,19 +28,19 @@ async def settle_home(bench: Workbench, scope: PlannedPopulation | None) -> Popu
         )
     if given:
         return store.update(given, name=scope.plural, singular=scope.singular, realm=scope.realm)
-    population = await population_of(bench, scope)
+    population = await population_of(store, synonyms, scope)
     store.update(info, population_id=population.id)
     return population
 
 
-async def population_of(bench: Workbench, scope: PlannedPopulation) -> Population:
+async def population_of(store: Store, synonyms: Synonyms, scope: PlannedPopulation) -> Population:
     """The stored population that means the same, or else a new one."""
-    known = bench.store.all(Population)
-    same = await bench.synonyms.find(scope.plural, [each.name for each in known])
+    known = store.all(Population)
+    same = await synonyms.find(scope.plural, [each.name for each in known])
     if same is not None:
         return known[same]
-    if bench.store.count(Population) > len(known):  # another worker added one meanwhile
-        return await population_of(bench, scope)
+    if store.count(Population) > len(known):  # another worker added one meanwhile
+        return await population_of(store, synonyms, scope)
     names = {"name": scope.plural, "singular": scope.singular, "realm": scope.realm}
-    bench.store.add(population := Population(id=f"p{len(known) + 1}", **names))
+    store.add(population := Population(id=f"p{len(known) + 1}", **names))
     return population

@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import partial
 
 from armchair.memory.records import Kind, PlannedColumn, Population, Property, Unmeasurable
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.text.words import stems, words
 
 from ..prompts import PROMPTS
-from ..workbench import Workbench
 from .base import Rejected
 from .definitions import define_column
 
@@ -48,12 +48,16 @@ class Signs(Reply):
 
 
 async def write_column(
-    bench: Workbench, population: Population, planned: PlannedColumn, rejected: Rejected
+    model: Gateway,
+    by_signs: bool,
+    population: Population,
+    planned: PlannedColumn,
+    rejected: Rejected,
 ) -> PlannedColumn:
     told = {"population": population, "phrase": planned.phrase, "rejected": rejected}
     if planned.kind == "binary":
         both = await ask_step(
-            bench.planner,
+            model,
             PROMPTS / "trait.jinja",
             BothWays,
             told,
@@ -64,33 +68,31 @@ async def write_column(
             name=planned.name, kind="binary", question=both.question, opposite=opposite
         )
     try:
-        draft = await ask_step(
-            bench.planner, PROMPTS / "property.jinja", Draft, told, check=check_draft
-        )
+        draft = await ask_step(model, PROMPTS / "property.jinja", Draft, told, check=check_draft)
     except Unmeasurable:
-        if bench.planner.abilities.plans_whole:
+        if model.abilities.plans_whole:
             raise
         as_trait = planned.but(kind="binary", name=planned.name or planned.phrase)
-        return await write_column(bench, population, as_trait, rejected)
+        return await write_column(model, by_signs, population, as_trait, rejected)
     if population.realm == "people":
         # "How long has this writer been writing?" is answered with 300 years for Swift.
         draft.question = re.sub(r" has (this [\w ]+?) been ", r" was \1 ", draft.question)
-    reads = bench.fillers.of_questions.basis == "read"
-    by_signs = not (bench.asker.gateway.abilities.rates_qualities or rejected or reads)
-    if draft.planned.kind == "ordinal" and by_signs:
+    if draft.planned.kind == "ordinal" and by_signs and not rejected:
         with suppress(Unmeasurable):
             told = {"question": draft.question}
             signs = await ask_step(
-                bench.planner, PROMPTS / "indicators.jinja", Signs, told, check=_check_signs
+                model, PROMPTS / "indicators.jinja", Signs, told, check=_check_signs
             )
             return PlannedColumn(name=draft.planned.name, indicators=_yes_no(signs)[:_MOST_SIGNS])
     return draft.planned
 
 
 async def write_property(
-    bench: Workbench, population: Population, phrase: str, rejected: Rejected
+    model: Gateway, by_signs: bool, population: Population, phrase: str, rejected: Rejected
 ) -> Property:
-    planned = await write_column(bench, population, PlannedColumn(phrase=phrase[:120]), rejected)
+    planned = await write_column(
+        model, by_signs, population, PlannedColumn(phrase=phrase[:120]), rejected
+    )
     return define_column(planned, population)
 
 

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 from armchair.memory.records import PlannedColumn, Population, Property
+from armchair.memory.store import Store
+from armchair.tools.models.gateway import Gateway
 
-from ..workbench import Workbench
 from .base import Rejected
 from .surveys.questions import write_question
 
 
 @dataclass
 class SimulatedPeople:
-    bench: Workbench
+    store: Store
+    model: Gateway
     named = False
 
     async def draw(self, population: Population) -> None:
@@ -23,10 +25,10 @@ class SimulatedPeople:
     async def write_column(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> tuple[Property, str]:
-        return await write_question(self.bench, planned.phrase, planned.name, len(rejected)), ""
+        return await write_question(self.model, planned.phrase, planned.name, len(rejected)), ""
 
     def can_explain(self, property_id: str | None) -> bool:
-        return bool(self.bench.store.count(Property, id=property_id or "", question=""))
+        return bool(self.store.count(Property, id=property_id or "", question=""))
 
     def can_be_explained(self, property_id: str | None) -> bool:
         return not self.can_explain(property_id)

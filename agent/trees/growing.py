@@ -64,7 +64,9 @@ async def prepare(bench: Workbench) -> FeaturePlanner:
     entities = [entity for entity in shape.entities if entity.slice not in ("new", "copy")]
     if shape.target.question:
         require_variety(shape.target, entities, await bench.fillers.fill(shape.target, entities))
-    await send_down(bench, entities)  # a correction can send one where it has no cells yet
+    await send_down(
+        bench.store, bench.fillers, entities
+    )  # a correction can send one where it has no cells yet
     population = bench.store.get(Population, POPULATION_ID)
     if not population.singular:
         training = [entity.label for entity in entities if entity.slice == "training"]

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from armchair.agent.graph import discover
-from armchair.agent.scrutiny.sources import check_against_sources
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import ARTEFACT_CHECKS, Record, Registration, RunInfo
 
@@ -38,7 +37,7 @@ async def one_seed(spec: Spec, seed: int, keep: Path | None = None) -> Tally:
             tally = scorer.tally()
             # Coverage is over every confirmation, so those that failed are now checked too.
             for registration in store.all(Registration):
-                await check_against_sources(study.bench, registration.id, below=2)
+                await study.sources.check(registration.id, below=2)
         tally.update(scorer.intervals())
     tally.update(naive_tally(world))
     return tally

@@ -16,7 +16,9 @@ from scipy import stats
 import armchair
 from armchair.agent.evidence import grading
 from armchair.agent.evidence.grading import Dossier
-from armchair.agent.nodes import analyse, follow_up, ground, score
+from armchair.agent.nodes import follow_up, score
+from armchair.agent.scrutiny.artefacts import ArtefactCheck
+from armchair.agent.scrutiny.sources import SourceCheck
 from armchair.agent.search.pursuit import Pursuit
 from armchair.agent.sweeps import thirds
 from armchair.memory import migrations, records
@@ -247,8 +249,8 @@ def test_a_number_that_agrees_with_its_own_opposite_is_only_a_lead(serve):
     ("module", "name", "grade"),
     [
         (thirds, "run_test", "unmeasurable"),
-        (analyse, "check_for_artefacts", "lead"),
-        (ground, "check_against_sources", "observed"),
+        (ArtefactCheck, "check", "lead"),
+        (SourceCheck, "check", "observed"),
         (score, "interest", "observed"),
         (follow_up, "openings_from", "observed"),
         (grading, "_tested", "unmeasurable"),

@@ -322,5 +322,5 @@ async def test_a_class_that_is_one_side_of_the_claim_is_widened(monkeypatch, cla
         return claims.Sides(first=first, second="die young")
 
     monkeypatch.setattr(claims, "ask_step", ask_step)
-    small = SimpleNamespace(planner=SimpleNamespace(abilities=BASIC))
+    small = SimpleNamespace(abilities=BASIC)
     assert (await claims.read_scope(small, claim, supplied=False)).plural == plural

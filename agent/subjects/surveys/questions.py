@@ -1,16 +1,19 @@
 """A survey's questions: the user's own, or statements that the model writes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from armchair.memory.records import POPULATION_ID, InputError, Property
+from armchair.memory.store import Store
 from armchair.tools.cells.polling import LETTERS
+from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.sheets.sheet import text_of
+from armchair.tools.sources.base import Source
 from armchair.tools.templates import render_blocks
 from armchair.tools.text.words import stems, words
 
 from ...prompts import PROMPTS
-from ...workbench import Workbench
 
 _TEMPERATURE = 0.7
 
@@ -51,10 +54,12 @@ def as_questions(prop: Property) -> list[Property]:
     ]
 
 
-async def list_topics(bench: Workbench, told: dict[str, Any], seed: int) -> list[str]:
+async def list_topics(
+    store: Store, model: Gateway, sources: Sequence[Source], told: dict[str, Any], seed: int
+) -> list[str]:
     """None if the user gave the questions, or real answers whose columns name them."""
-    supplied = bench.store.all(Property, supplied=True)
-    if bench.sources or any(prop.question for prop in supplied):
+    supplied = store.all(Property, supplied=True)
+    if sources or any(prop.question for prop in supplied):
         return []
 
     def check(reply: Topics) -> None:
@@ -62,7 +67,7 @@ async def list_topics(bench: Workbench, told: dict[str, Any], seed: int) -> list
             raise Objection("Name each in a few words.")
 
     reply = await ask_step(
-        bench.planner,
+        model,
         PROMPTS / "topics.jinja",
         Topics,
         told | {"traits": [prop.label for prop in supplied]},
@@ -73,7 +78,7 @@ async def list_topics(bench: Workbench, told: dict[str, Any], seed: int) -> list
     return reply.topics[:12]
 
 
-async def write_question(bench: Workbench, phrase: str, name: str | None, attempt: int) -> Property:
+async def write_question(model: Gateway, phrase: str, name: str | None, attempt: int) -> Property:
     """The model sees only the outcome, so no trait can leak into the question.
 
     Some sorts of simulated people agree with anything. Asking the opposite too cancels that.
@@ -90,7 +95,7 @@ async def write_question(bench: Workbench, phrase: str, name: str | None, attemp
             raise Objection("Give a name of a few words, and a whole statement.")
 
     reply = await ask_step(
-        bench.planner,
+        model,
         PROMPTS / "statement.jinja",
         Statement,
         {"phrase": phrase},
