@@ -14,6 +14,30 @@ from .access import ask
 from .ownership import Job
 from .review import runs
 from .review.holdings import holdings
+from .review.recalling import recalled, rests_on_memory
+
+
+def is_repeated_by_reading(job: Job, source: str | Path, options: Options) -> bool:
+    """The same question, with --read, from a sweep that the model answered from memory."""
+    if job.command != "run" or not options.get("read"):
+        return False
+    earlier = RunFolder.existing(source)
+    return ask(earlier, runs.info).question == job.question and ask(earlier, rests_on_memory)
+
+
+def repeating_job(job: Job, source: str | Path, folder: RunFolder, inputs: Inputs) -> Job:
+    """Its entities and rows are the earlier run's. Its cells, tests and budget are its own."""
+    if inputs.roster or inputs.properties or job.arguments.keys() - {"inputs"}:
+        raise InputError(
+            "With the same question, --from and --read repeat the earlier run's entities, outcome "
+            "and explanations, so give no others."
+        )
+    earlier = RunFolder.existing(source)
+    check_inheritable(earlier, folder)
+    before = ask(earlier, runs.info).arguments
+    arguments = {name: before[name] for name in ("outcome", "covariates") if name in before}
+    records = [record for _, some in ask(earlier, recalled) for record in some]
+    return Job("run", job.question, arguments | {"from": str(earlier.path.resolve())}, records)
 
 
 def inheriting_job(

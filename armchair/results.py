@@ -15,8 +15,9 @@ from .report.account import Account, FullAccount
 from .report.answer import COLUMNS as ANSWER_COLUMNS
 from .report.digest import Digest
 from .report.status import Status
-from .review import cells, findings, runs, steering
+from .review import cells, findings, recalling, runs, steering
 from .review.cells import Change
+from .shell import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +57,17 @@ class Run:
     @property
     def status(self) -> Status:
         return ask(self._folder, runs.status)
+
+    @property
+    def command_to_read(self) -> str | None:
+        """For a sweep from memory, the command that repeats it by reading Wikipedia."""
+        if not ask(self._folder, recalling.rests_on_memory):
+            return None
+        info = ask(self._folder, runs.info)
+        words = ["armchair", "run", info.question, "--from", self.path, "--read", "wikipedia"]
+        for flag, name in (("-m", "model"), ("--base-url", "base_url")):
+            words += [flag, info.settings[name]] * (info.settings[name] not in (None, "local"))
+        return quoted(*words)
 
     @property
     def findings(self) -> "pd.DataFrame":

@@ -30,6 +30,7 @@ from armchair.memory.records import (
     Plan,
     Population,
     Property,
+    Recollection,
     Stopped,
     stable_id,
 )
@@ -40,7 +41,7 @@ from armchair.tools.sheets.roster import EntitySource
 from armchair.tools.text.names import tidy
 
 from .blocking import wait_for
-from .inheriting import inheriting_job
+from .inheriting import inheriting_job, is_repeated_by_reading, repeating_job
 from .ownership import Job, own_run
 from .plans import PlanSource, load_plan
 from .previews import DRY_RUN, forecast_study, preview_study
@@ -245,7 +246,11 @@ def _study(
     for note in inputs.notes:
         reporter.note(note)
     folder = RunFolder.named(run, job.question)
-    if from_run:
+    if from_run and is_repeated_by_reading(job, from_run, options):
+        job = repeating_job(job, from_run, folder, inputs)
+        rows = sum(isinstance(record, Recollection) for record in job.records)
+        options = {**options, "hypotheses": options.get("hypotheses") or rows}
+    elif from_run:
         own = {
             name: value for name, value in job.arguments.items() if name not in ("inputs", "plan")
         }

@@ -13,6 +13,7 @@ from armchair.memory.records import (
     PlannedColumn,
     Population,
     Property,
+    Recollection,
     RunInfo,
     Sweep,
     Variable,
@@ -90,6 +91,27 @@ class Batches:
                 self.register(row, design, complete=settings.complete)
                 for row, design in zip(batch.rows, designs, strict=True)
             ]
+
+    async def repeat(self, room: int, *, complete: bool) -> list[Hypothesis]:
+        """The rows of an earlier sweep from memory that are yet to be read, if there are any."""
+        store, designs = self.store, []
+        earlier = store.all(Recollection, hypothesis_id=None)[:room]
+        for each in earlier:
+            sides = {"exposure_id": each.exposure_id, "outcome_id": each.outcome_id}
+            design = Design(id="", direction=each.direction, **sides)
+            designs.append(await self.columns.for_documents(design))
+        rows = []
+        with store.transaction():
+            for each, design in zip(earlier, designs, strict=True):
+                # A trait that is read as a mention keeps its words.
+                for id, read in zip(
+                    (each.exposure_id, each.outcome_id), design.side_ids, strict=True
+                ):
+                    for variable in store.all(Variable, property_id=id):
+                        store.update(variable, property_id=read)
+                rows.append(self.register(Row(design, each.origin), design, complete=complete))
+                store.update(each, hypothesis_id=rows[-1].id)
+        return rows
 
     def given(self, population: Population) -> list[Property]:
         """The user's properties in their order, and then their columns."""

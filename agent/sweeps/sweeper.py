@@ -49,6 +49,8 @@ class Sweeper:
         population = home_population(store)
         assert population is not None
         await self.columns.subjects.draw(population)
+        if rows := await self.batches.repeat(room, complete=self.bench.settings.complete):
+            return rows
         population, may_plan = await self._with_its_class(population, room)
         aim = await self.aiming.find(population, may_plan=may_plan)
         if store.count(Hypothesis) == before:

@@ -151,6 +151,8 @@ def say_findings(run: Run, as_json: bool, memo: bool = False) -> None:
         say(f"To list every finding: armchair findings {quoted(run.path)}")
     if advice := how_to_check(status, run.path):
         say(" ".join(advice))
+    if memo and not status.live and (command := run.command_to_read):
+        say(f"To repeat it by reading (this sends the entities' names to Wikimedia): {command}")
 
 
 def say_preview(preview: "Preview", as_json: bool) -> None:

@@ -16,7 +16,7 @@ from armchair.tools.sheets.writing import write_table
 from ..access import held_still
 from ..pages import render
 from ..report.account import Account
-from ..report.answer import COLUMNS, HEADERS, Answer, answers
+from ..report.answer import COLUMNS, Answer, answers
 from ..report.digest import Digest, digest
 from ..report.methods import caveat, methods
 from ..report.report import Report
@@ -150,7 +150,7 @@ def _markdown(
             yield f"- {plain(line.text + about)} {plain(line.detail)}".strip()
         if digest.answer and passage is digest.memo[0]:
             yield f"\n{plain(digest.answer.title)}\n"
-            rows = [HEADERS, ["---"] * len(HEADERS), *digest.answer.lines]
+            rows = [headers := digest.answer.headers, ["---"] * len(headers), *digest.answer.lines]
             yield from (f"| {' | '.join(map(plain, row))} |" for row in rows)
             yield f"\n{plain(digest.answer.note)}"
     yield "\n## Every finding" * bool(ranked)

@@ -1,6 +1,6 @@
 """An answer's table for a paper. It needs the booktabs package."""
 
-from ..report.answer import HEADERS, Answer
+from ..report.answer import Answer
 
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -26,9 +26,9 @@ def as_latex(answer: Answer) -> str:
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{_text(f'{answer.title}. {answer.note}')}}}",
-            r"\begin{tabular}{p{0.3\linewidth}rrrl}",
+            r"\begin{tabular}{p{0.3\linewidth}rrr" + "l" * len(answer.headers[4:]) + "}",
             r"\toprule",
-            row(*HEADERS),
+            row(*answer.headers),
             r"\midrule",
             *(row(*line) for line in answer.lines),
             r"\bottomrule",

@@ -13,7 +13,6 @@ from armchair.tools.models.budget import describe_spend
 from armchair.tools.text import figures
 
 from ..report import cells, status, terms
-from ..report.answer import HEADERS
 from . import forest
 from .plot import bars, lay_out
 
@@ -41,7 +40,6 @@ def _environment() -> jinja2.Environment:
         "response": status.response,
         "run_state": status.run_state,
         "figure": figures.figure,
-        "HEADERS": HEADERS,
         "FOREST": forest,
         "forest": forest.forest,
         "bars": bars,

@@ -18,6 +18,7 @@ from armchair.memory.records import (
     Origin,
     Population,
     Property,
+    Recollection,
     Record,
     Registration,
     Size,
@@ -32,7 +33,8 @@ from .report import Report
 COLUMNS = ["outcome", "explanation", "question", "origin", "n", "effect", "low", "high"]
 COLUMNS += ["joint_effect", "joint_low", "joint_high", "grade", "finding", "compares"]
 COLUMNS += ["r", "r_low", "r_high"]
-HEADERS = ["Explanation", "n", "Alone", "Together", "Grade"]
+COLUMNS += ["memory_effect", "memory_low", "memory_high", "memory_grade"]
+_HEADERS = ["Explanation", "n", "Alone", "Together", "Grade"]
 _PRINTED = 30
 
 Span = tuple[float, float, float]  # a value, and the ends of its interval
@@ -50,6 +52,7 @@ class Explanation(Record):
     r: Span | None = None
     alone: Contrast | None = None
     joint: Contrast | None = None
+    remembered: Recollection | None = None  # the same row, in the run from memory that this repeats
 
 
 class Answer(Record):
@@ -75,8 +78,15 @@ class Answer(Record):
         """Alone and together, as they are shown."""
         if not self.in_own_units:
             return row.r, None
-        scale = 100 if self.outcome.kind in ("binary", "category") else 1
-        return _span(row.alone, scale), _span(row.joint, scale)
+        return _span(row.alone, self._scale), _span(row.joint, self._scale)
+
+    @property
+    def _scale(self) -> int:
+        return 100 if self.outcome.kind in ("binary", "category") else 1
+
+    @property
+    def headers(self) -> list[str]:
+        return _HEADERS + ["From memory"] * any(row.remembered for row in self.rows)
 
     @property
     def decimals(self) -> int:
@@ -86,11 +96,16 @@ class Answer(Record):
 
     @property
     def lines(self) -> list[list[str]]:
-        """Under `HEADERS`."""
+        """Under `headers`."""
         places = self.decimals
 
         def said(span: Span | None) -> str:
             return "{0:+z,.{3}f} ({1:z,.{3}f} to {2:z,.{3}f})".format(*span, places) if span else ""
+
+        def from_memory(earlier: Recollection | None) -> str:
+            size = _span(earlier.alone, self._scale) if earlier and self.in_own_units else None
+            grade = (earlier and earlier.grade) or ""
+            return ", ".join(filter(None, [said(size), grade.replace("_", " ")]))
 
         return [
             [
@@ -98,7 +113,8 @@ class Answer(Record):
                 f"{row.n:,}{'*' * row.stopped}" if row.n else "",
                 *map(said, self.spans(row)),
                 (row.grade or "under way").replace("_", " "),
-            ]
+                from_memory(row.remembered),
+            ][: len(self.headers)]
             for row in self.rows
         ]
 
@@ -112,6 +128,8 @@ class Answer(Record):
                 *(_span(row.joint) or [None] * 3),
                 *(row.grade, row.id, f"{self.quantity}: {_compared(row)} against the rest"),
                 *(row.r or [None] * 3),
+                *(_span(row.remembered.alone if row.remembered else None) or [None] * 3),
+                row.remembered and row.remembered.grade,
             ]
             for row in self.rows
         ]
@@ -147,7 +165,10 @@ def answers(report: Report, outcome_id: str | None = None) -> list[Answer]:
 
 def as_text(answer: Answer) -> str:
     lines = [[*line, row.id] for line, row in zip(answer.lines, answer.rows, strict=True)]
-    table = [[*HEADERS, ""], *([shorten(line[0], 44), *line[1:]] for line in lines[:_PRINTED])]
+    table = [
+        [*answer.headers, ""],
+        *([shorten(line[0], 44), *line[1:]] for line in lines[:_PRINTED]),
+    ]
     columns = [column for column in zip(*table, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True))
@@ -179,6 +200,7 @@ def _row(
         group=group,
         origin=hypothesis.origin,
         grade=finding.grade if finding else None,
+        remembered=_remembered(store, id, result),
     )
     if result is None or row.grade == "unmeasurable":
         return row
@@ -188,6 +210,14 @@ def _row(
     if size:
         return row.but(alone=size.alone, joint=size.joint)
     return row if hypothesis.sweep_id else row.but(alone=result.contrast)
+
+
+def _remembered(store: Store, id: str, result: Association | None) -> Recollection | None:
+    """With no size where the two runs compared different levels of a category."""
+    for earlier in store.all(Recollection, hypothesis_id=id):
+        differ = result and earlier.result and result.levels != earlier.result.levels
+        return earlier.but(alone=None) if differ else earlier
+    return None
 
 
 def _table(
@@ -228,6 +258,8 @@ def _note(
         said.append(f"Together: one regression on {sum(joint.sizes):,} entities{beside}.")
         left_out = any(row.alone and not (row.joint or row.stopped) for row in rows)
         said += ["A blank row had too few values for it, or repeats others."] * left_out
+    if any(row.remembered for row in rows):
+        said.append("From memory: the same row alone, in the earlier run that read nothing.")
     if pulled_in:
         said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
     if any(finding.simulated for finding in findings):

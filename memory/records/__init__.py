@@ -48,7 +48,7 @@ from .scrutiny import (
     Lookup,
 )
 from .search import Action, Command, Move, Opening
-from .sweeps import THIRDS, Glimpse, Size, Sweep
+from .sweeps import THIRDS, Glimpse, Recollection, Size, Sweep
 from .tables import (
     POPULATION_ID,
     Cell,

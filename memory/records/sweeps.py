@@ -3,7 +3,8 @@
 from typing import ClassVar
 
 from .base import Record
-from .inquiry import Association, Contrast
+from .findings import Grade
+from .inquiry import Association, Contrast, Origin, Sign
 
 THIRDS = 3
 
@@ -40,3 +41,19 @@ class Size(Record):
     joint: Contrast | None  # in one regression with the other rows; None if it is not in that
     control_ids: list[str]  # the further columns of that regression
     pulled_in: int  # wild values of the outcome
+
+
+class Recollection(Record):
+    """A row of an earlier sweep from memory, which this run repeats by reading."""
+
+    table: ClassVar[str] = "recollections"
+
+    id: str  # its hypothesis in the earlier run
+    exposure_id: str
+    outcome_id: str
+    direction: Sign
+    origin: Origin
+    grade: Grade | None
+    result: Association | None
+    alone: Contrast | None
+    hypothesis_id: str | None = None  # that repeats it, once that is registered

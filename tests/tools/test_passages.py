@@ -149,9 +149,9 @@ def test_only_the_way_to_say_a_name_is_kept_from_a_small_model():
 
 
 def test_a_trait_s_examples_find_a_sentence_that_shares_no_word_with_its_question():
-    text = "Her lot was to mend nets. Her circumstances were a riddle. The family was penniless."
+    text = "She mended nets. She was modest and meek. The family was penniless."
     document = Document("Ann", passages_of(Page("Ann", "", text)), Meaning(Reporter()))
-    trait = Property.define(name="lot", kind="binary", question="Were her circumstances lowly?")
+    trait = Property.define(name="lot", kind="binary", question="Was this poet humble?")
     shown_by = trait.but(examples=["The family had no money."])
-    found = [[each.text for each in document.ranked(prop, 2, 0.25)] for prop in (trait, shown_by)]
+    found = [[each.text for each in document.ranked(prop, 1, 0.25)] for prop in (trait, shown_by)]
     assert ["The family was penniless." in each for each in found] == [False, True]
