@@ -18,6 +18,7 @@ from .columns.measures import Columns
 from .columns.variables import variable_of
 from .ledger import Ledger
 from .plan import Planner
+from .plan_rules import find_column
 from .planners.claims import is_a_claim
 from .planners.explanations import Librarian
 from .planners.freeform import FreeformPlanner
@@ -124,8 +125,11 @@ class Study:
             await self.subjects.draw(first)  # refuses too short a table before any call
         as_asked = (is_a_claim(self.question) and self.subjects.named) or not open_ended
         own = store.all(Hypothesis)[self.agenda.pace.inherited :]
-        if own and (info := store.get(RunInfo, "run")).population_id is None:
-            store.update(info, population_id=own[0].population_id)
+        info = store.get(RunInfo, "run")
+        # An earlier run may hold several classes: the outcome that was named says which.
+        outcome = find_column(store.all(Property), info.arguments.get("outcome", ""))
+        if info.population_id is None and (settled := own[0] if own else outcome):
+            store.update(info, population_id=settled.population_id)
         supplied = as_asked and store.get(Population, POPULATION_ID).supplied
         home = home_population(store) or await settle_home(
             store,
