@@ -99,7 +99,7 @@ class Batches:
         for each in earlier:
             sides = {"exposure_id": each.exposure_id, "outcome_id": each.outcome_id}
             design = Design(id="", direction=each.direction, **sides)
-            designs.append(await self.columns.for_documents(design))
+            designs.append(await self.columns.design_as_tested(design))
         rows = []
         with store.transaction():
             for each, design in zip(earlier, designs, strict=True):
