@@ -18,6 +18,7 @@ from ..models.replies import json_object
 from ..models.request import Request, object_schema
 from ..templates import render_blocks
 from ..text.dates import MONTHS
+from ..text.units import SCALE
 from .spans import is_a_month, is_a_year
 
 SUBJECT = re.compile(r"\bthis (?!the\b|an?\b|year\b|century\b|decade\b)(?:[A-Z][\w.]* )*[\w-]+")
@@ -32,7 +33,7 @@ TEMPLATES = _FOR_A_WORD, _FOR_AN_OBJECT = (
     PROMPTS / "from_text.jinja",
 )
 _NAMELESS = "the subject of the text"
-_NUMBER = re.compile(r"-?[\d,]+(?:\.\d+)?(?: (?:m|b|tr)illion)?")
+_NUMBER = re.compile(rf"-?[\d,]+(?:\.\d+)?(?: {SCALE}\b)?")
 _AFTER_A_NUMBER = re.compile(r"\.?\n|%| \S")
 _LIST = re.compile(r"[\w-]+(?:, [\w-]+)+,? or [\w-]+(?=\?)")
 _UNKNOWN = "Unknown"

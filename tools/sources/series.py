@@ -9,6 +9,7 @@ from armchair.memory.records import Property
 
 from ..sheets.repeats import INDICATOR
 from ..sheets.sheet import Sheet, key, text_of
+from ..text.asked import unit_asked
 from ..text.quantities import scale_in, stated_years, unit_of
 from ..text.words import key_words, words
 
@@ -48,7 +49,7 @@ class Series:
             unqualified = _terms(self.beneath) <= said
             return _BY_NAME * (unqualified and (not self.sexes or self.is_for_the_sex_of(prop)))
         name = _terms(split_unit(prop.label)[0])
-        implied = {"rate"} if unit_of(prop.unit).kind in ("%", "per") else set()
+        implied = {"rate"} if unit_asked(prop).kind in ("%", "per") else set()
         asked = _terms(_ASKING.sub(" ", prop.question)) - (_terms(prop.unit) - name)
         allowed = name | implied | _terms(f"{prop.question} {prop.unit}")
         fits = [
