@@ -96,7 +96,7 @@ def cpu_of_an_export(python: str | Path, folder: Path, findings: int) -> float:
         write_long_run(folder / "run", findings)
     else:
         script = (
-            "import pathlib; from . import long_run as release; "
+            "import pathlib; import armchair.evals.speed.long_run as release; "
             f"release.write_long_run(pathlib.Path('run'), {findings})"
         )
         output_of("the release", [python, "-c", script], folder)

@@ -42,7 +42,8 @@ def studied(serve, kind):
     truth[list(ASKED)].to_csv("truth.csv")
 
     def script(body):
-        column = next((name for name, (q, _) in ASKED.items() if q in prompt_of(body)), None)
+        prompt = prompt_of(body)
+        column = next((name for name, (q, _) in ASKED.items() if f"Question: {q}" in prompt), None)
         name = entity_of(body)
         if name[0] in "AB":  # it mistakes these for another
             name = truth.index[0]

@@ -239,7 +239,9 @@ def test_each_document_of_a_folder_is_an_entity_and_the_finding_says_how_it_was_
     )
     (finding,) = run.ranked()
     assert (finding.grade, finding.read) == ("estimated", True)
-    assert "mentioned" in finding.claim and "allowing for document length" in finding.claim
+    assert "mentioned" in finding.claim and "allowing for document length" in " ".join(
+        finding.notes
+    )
     assert "read" in finding.basis and "A random 200 of the 220" in " ".join(finding.notes)
 
 
