@@ -1,6 +1,7 @@
 """Shares and types among the columns already paid for. Exploration entities only."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ _NEARLY_ALL = 0.92  # beyond this it is likely to be part of what the class is
 _MOSTLY_KNOWN = 0.8
 _CLEAR_TYPE = 3.2  # the z of its weakest link: sets of three traits are many
 _TOO_ALIKE = 0.75  # two such columns would name one trait twice
-_MOST_COLUMNS = 24
+_MOST_COLUMNS, _MOST_SHARES = 24, 2
 _PROMISE = {"share": 0.42, "types": 0.55}
 
 
@@ -29,7 +30,7 @@ def open_portraits(store: Store, ledger: Ledger) -> None:
     if home is None or home.simulated or store.count(Variable, asked_about=True):
         return
     explored = ledger.explored(home.id)
-    for opening in (*_types(explored), *_shares(explored)):
+    for opening in (*_types(explored), *islice(_shares(explored), _MOST_SHARES)):
         columns = frozenset(explored.column_of[id] for id in opening.variable_ids)
         if not ledger.tests_like(home.id, columns):
             store.add(opening)

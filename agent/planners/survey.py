@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from armchair.memory.records import Plan, PlannedColumn, Property, Unmeasurable
+from armchair.memory.records import Plan, PlannedColumn, Property, Unmeasurable, Variable
 from armchair.tools.sources.base import Source
 from armchair.tools.synonyms import Synonyms
 
@@ -27,7 +27,8 @@ class SurveyPlanner(StepwisePlanner):
             "known": known,
             "copies": not self.model.abilities.varies_ideas,
         }
-        ideas = []
+        unasked = self.store.all(Variable, state="listed", property_id=None)  # real answers' names
+        ideas = [Idea(PlannedColumn.of(variable)) for variable in unasked]
         with suppress(Unmeasurable):
             for topic in await list_topics(self.store, self.model, self.sources, told, brief.seed):
                 if await self.synonyms.find(topic, known) is None:

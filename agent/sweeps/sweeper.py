@@ -9,6 +9,7 @@ from armchair.memory.records import (
     THIRDS,
     Design,
     Entity,
+    Glimpse,
     Hypothesis,
     InputError,
     Population,
@@ -17,6 +18,7 @@ from armchair.memory.records import (
     RunInfo,
     Sweep,
 )
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.tasks import map_limited
 
 from ..columns.measures import Columns
@@ -63,13 +65,14 @@ class Sweeper:
     async def advance(self, rows: Sequence[Hypothesis]) -> None:
         store = self.bench.store
         third, began, count = thirds.next_third(store, rows), time.monotonic(), len(rows)
-        self.bench.reporter.note(f"Testing {len(rows)} explanations: third {third} of {THIRDS}.")
+        self.bench.reporter.note(f"Third {third} of {THIRDS}. Explanations still open: {count}.")
         for props, entities in thirds.wanted(store, rows, third):
             await self._fill(props, entities, rows)
         rows = [row for row in thirds.unfinished(store) if row in rows]
         for id in {row.sweep_id or "" for row in rows} if third == THIRDS else ():
             own = [row for row in rows if row.sweep_id == id]
-            await self._add_the_usual(store.get(Sweep, id), own)
+            if any(_may_hold(store.find(Glimpse, row.id)) for row in own):
+                await self._add_the_usual(store.get(Sweep, id), own)
         thirds.look(store, rows, third)
         with recording_faults(store):  # the rows keep their grades without their sizes
             for id in {row.sweep_id or "" for row in rows}:
@@ -123,3 +126,7 @@ class Sweeper:
         props = store.each(Property, [*sweep.covariate_ids, *ids])
         await self._fill(props, store.all(Entity, id=wanted), [])
         store.update(sweep, usual_ids=ids)
+
+
+def _may_hold(so_far: Glimpse | None) -> bool:
+    return so_far is None or bool(so_far.result and so_far.result.p < FALSE_DISCOVERY_RATE)

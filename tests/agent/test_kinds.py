@@ -37,7 +37,8 @@ def beasts():
 
 def hunting(serve, beasts, answer, **options):
     def script(body):
-        return {"value": answer(entity_of(body))} if "Does it hunt" in prompt_of(body) else {}
+        is_a_cell = "Question: Does it hunt" in prompt_of(body)
+        return {"value": answer(entity_of(body))} if is_a_cell else {}
 
     options |= {"outcome": "hunts", "share": 0.5, "direction": "positive", **serve(script).options}
     return armchair.test("So", entities=list(beasts.entity), properties=HUNTS, run="r", **options)
@@ -74,7 +75,7 @@ def test_a_relation_with_a_year_is_a_change_over_time(serve, beasts):
     design = {"exposure": "year found", "outcome": "teeth"}
     (finding,) = armchair.test("So", data=beasts, **design, **serve().options).ranked()
     assert finding.kind == "trend"
-    assert finding.claim.startswith("In your table, over time (by year found), entities have")
+    assert finding.claim == "In your table, over time (by year found), teeth rises among entities"
     assert "with year found after 17" in finding.summary
     assert "earlier ones" in finding.summary
 

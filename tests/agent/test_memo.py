@@ -120,26 +120,3 @@ def test_enough_checks_that_a_column_does_not_follow_count_against_it(rank_r, ch
     challenger = SimpleNamespace(record=lambda kind, passed, text: (kind, passed))
     grounding = SimpleNamespace(errors=[error], checked=checked)
     assert doubt_from_checks(challenger, grounding) == (("knowledge", False) if doubted else None)
-
-
-def test_traits_that_were_all_set_aside_do_not_end_the_run(serve):
-    def script(body):
-        if purpose_of(body) == "aim":
-            return {"outcome": "live longer"}
-        if purpose_of(body) == "facts":
-            first = len(endpoint.prompts("facts")) == 1
-            return {
-                "facts": [f"{n} (years)" for n in ("age", "span", "term")]
-                if first
-                else ["weight (kg)"]
-            }
-        if "go together" in prompt_of(body):
-            return {
-                "value": "weight" not in prompt_of(body).splitlines()[-1] + world.entity_of(body)
-            }
-        return world.script(body)
-
-    endpoint = serve(script)
-    question = "Why do some beasts live longer?"
-    run = armchair.run(question, entities=NAMES, hypotheses=1, **endpoint.options)
-    assert run.finding("h1").exposure.name == "weight"

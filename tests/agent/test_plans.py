@@ -107,7 +107,8 @@ def test_a_follow_up_with_a_control_is_worded_as_it_was_tested(serve):
     plan = {"exposure": SPOTS, "outcome": {"name": "lifespan"}, "covariates": [{"name": "weight"}]}
     first = explaining([WEIGHT])
     endpoint = serve(lambda b: {"plans": [plan]} if purpose_of(b) == "plans" else first(b))
-    run = armchair.run(WHY, hypotheses=2, **SMALL, **endpoint.options)
+    run = armchair.run(WHY, hypotheses=1, **SMALL, **endpoint.options)
+    armchair.resume(run.path, hypotheses=2)
     assert run.finding("h2").parent == "h1"
     assert run.finding("h2").claim.endswith(", with or without allowing for weight")
 
@@ -279,7 +280,7 @@ def test_a_qualifier_narrows_a_table_and_never_renames_it(serve):
     names = [*world.beast_names(1, 50), *world.beast_names(2, 50, "Glow")]
     claim = "Among those that glow, beasts that are heavier live longer"
     finding = armchair.test(claim, entities=names, **serve(script).options).finding("h1")
-    assert finding.claim.startswith("In the model's estimates, among beasts that glow, those that")
+    assert finding.claim.startswith("In the model's estimates, among beasts that glow, lifespan")
     assert {row.entity[:4] for row in finding.rows} == {"Glow"}
 
 

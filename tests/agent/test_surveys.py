@@ -35,6 +35,10 @@ def survey(endpoint, **options):
     return armchair.survey(QUESTION, **{"hypotheses": 1} | endpoint.options | options)
 
 
+def of_extraversion(run):
+    return run.finding(next(f.id for f in run.ranked() if f.exposure.name == "extraversion"))
+
+
 def respondents(r, n=200):
     scores = np.random.default_rng(0).multivariate_normal([0, 0], [[1, r], [r, 1]], n)
     answers = np.array(["never", "rarely", "sometimes", "often"])
@@ -49,7 +53,7 @@ def respondents(r, n=200):
 def test_a_survey_pairs_traits_with_answers_and_labels_what_it_finds(serve):
     endpoint = serve(crowd.script)
     run = survey(endpoint, hypotheses=5, run="r")
-    best = run.finding("h1")
+    best = run.finding(run.ranked()[0].id)
     assert (best.grade, best.exposure.name, best.outcome.name) == (
         "simulated",
         "extraversion",
@@ -80,7 +84,7 @@ def test_a_survey_pairs_traits_with_answers_and_labels_what_it_finds(serve):
 
 def test_more_people_buy_no_certainty_and_disagreeing_wordings_lose_it(serve):
     def width(script, size):
-        (finding,) = survey(serve(script), sample_size=size).ranked()
+        finding = of_extraversion(survey(serve(script), sample_size=size, hypotheses=3))
         return finding.interval[1] - finding.interval[0], finding.grade
 
     few, many = width(crowd.script, 100), width(crowd.script, 500)
@@ -95,8 +99,8 @@ def test_people_who_agree_with_anything_show_no_effect(serve):
     def agreeable(prompt):
         return -0.5 if "I avoid" in prompt else 0.5
 
-    (finding,) = survey(serve(partial(crowd.script, slope=agreeable))).ranked()
-    assert (finding.grade, finding.n) == ("not_found", 40)
+    finding = of_extraversion(survey(serve(partial(crowd.script, slope=agreeable)), hypotheses=3))
+    assert (finding.grade, finding.n) == ("not_found", 34)
     assert abs(finding.effect) < 0.01
 
 
@@ -133,7 +137,7 @@ def test_columns_of_real_answers_get_questions_from_their_names(serve, cli):
     assert (finding["grade"], finding["simulated"], finding["share_checked"]) == (
         "checked",
         True,
-        1 / 3,
+        60 / 220,
     )
 
 

@@ -20,11 +20,6 @@ def script(body, slope=lambda prompt: 0.5):
     match purpose_of(body):
         case "topics":
             return {"topics": TOPICS}
-        case "hypothesis":
-            fields = body["response_format"]["json_schema"]["schema"]["properties"]
-            causes, outcome = fields["cause"]["enum"], fields["outcome"]["enum"][0]
-            cause = "extraversion" if "extraversion" in causes else causes[0]
-            return {"outcome": outcome, "cause": cause, "correlation": "positive"}
         case "statement":
             topic = prompt.split()[-1].strip('"')
             return {
