@@ -1,11 +1,8 @@
 """Give a hypothesis its plan if it has none, and its columns."""
 
 from armchair.memory.records import (
-    DIRECTIONS,
     Design,
     Hypothesis,
-    Plan,
-    PlannedColumn,
     Population,
     Test,
 )
@@ -34,7 +31,7 @@ async def design(
     if hypothesis.sweep_id and hypothesis.failure:
         return {**state, "part": None}
     if not store.count(Design, id=hypothesis.id):
-        plan = _stored_plan(hypothesis) or await planner.read_claim(population, hypothesis.claim)
+        plan = hypothesis.plan or await planner.read_claim(population, hypothesis.claim)
         if plan.population and not population.supplied:
             population = await population_of(store, synonyms, plan.population)
         hypothesis = store.update(hypothesis, plan=plan, population_id=population.id)
@@ -45,11 +42,3 @@ async def design(
     if as_tested.pair != planned.pair:
         ledger.adopt(as_tested)
     return {**state, "part": "exploration"}
-
-
-def _stored_plan(hypothesis: Hypothesis) -> Plan | None:
-    """One that was queued before format 4 holds only its two variables."""
-    if hypothesis.plan or not hypothesis.variable_ids:
-        return hypothesis.plan
-    exposure, outcome = (PlannedColumn(variable_id=id) for id in hypothesis.variable_ids)
-    return Plan(exposure=exposure, outcome=outcome, direction=DIRECTIONS[hypothesis.sign])

@@ -43,7 +43,7 @@ class ArtefactCheck:
         done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
         recalled = [prop for prop in sides if self.fillers.of(prop).carries_an_impression]
         # A test that was spelled out must work with a model that can only answer cells.
-        planned = hypothesis.plan or hypothesis.phrases or hypothesis.variable_ids
+        planned = hypothesis.plan or hypothesis.variable_ids
         # A sweep's rows were screened for truisms, or are the user's own columns.
         unscreened = planned and (hypothesis.origin == "asked" or not hypothesis.sweep_id)
         if unscreened and any(prop.question for prop in sides) and "definition" not in done:

@@ -85,7 +85,7 @@ class Pursuit:
                 else claim_of(population, tested[0], tested[1], plan.sign)
             )
         where, ids = opening.but(population_id=population.id), [variable.id for variable in tested]
-        return self._queue(where, claim, variable_ids=ids, sign=plan.sign, plan=plan)
+        return self._queue(where, claim, variable_ids=ids, plan=plan)
 
     def _parent(self, opening: Opening) -> Parent:
         store, id = self.store, opening.parent or ""
@@ -107,10 +107,10 @@ class Pursuit:
     def _reverse(self, opening: Opening, population: Population) -> str:
         design = self.store.get(Design, opening.parent or "")
         cause, outcome = self._sides(design)
-        sign: Any = -design.direction * cause.pole * outcome.pole
+        sign = -design.direction * cause.pole * outcome.pole
         claim = claim_of(population, cause, outcome, sign, design.subgroup, design.curved)
         with self.store.transaction():
-            id = self._queue(opening, claim, variable_ids=[cause.id, outcome.id], sign=sign)
+            id = self._queue(opening, claim, variable_ids=[cause.id, outcome.id])
             self.ledger.adopt(design.but(id=id, direction=-design.direction))
         return id
 

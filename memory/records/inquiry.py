@@ -56,10 +56,8 @@ class Hypothesis(Record):
     claim: str
     population_id: str
     origin: Origin = "asked"
-    phrases: list[str] = []  # a person's claim in two sides, such as "are heavier", "live longer"
-    variable_ids: list[str] = []  # or the two facts that it was built from
-    sign: Sign = 1  # how it says that those facts move together
-    plan: Plan | None = None  # the whole of it, unless it was mined or spelled out by flags
+    plan: Plan | None = None  # None if it came with its design, or its claim is yet to be read
+    variable_ids: list[str] = []  # those that it is about, if the run chose them
     parent: str | None = None
     relation: str = ""  # how it follows from its parent
     prior: float | None = None  # the model's belief before any data

@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from .base import Record
-from .inquiry import Origin, Sign, Subgroup
+from .inquiry import Origin
 from .plans import Plan
 
 Move = Origin | Literal["sharper", "control"]  # the last two annotate a finding
@@ -36,9 +36,6 @@ class Opening(Record):
     promise: float  # the interest expected of it
     parent: str | None = None
     variable_ids: list[str] = []
-    sign: Sign = 1
-    subgroup: Subgroup | None = None
-    curved: bool = False
     text: str = ""  # a person's words
     plan: Plan | None = None  # or their whole plan
     command_id: str | None = None  # a person asked for it, so it goes first
