@@ -62,7 +62,7 @@ class Ledger:
         ids = frozenset(variable.id for variable in variables)
         return len(ids) == len(variables) and ids not in self._proposed
 
-    def earlier_tests(self, population_id: str, first: str, second: str) -> list[str]:
+    def _tests_of_pair(self, population_id: str, first: str, second: str) -> list[str]:
         """Hypotheses about these two columns, or about columns that hardly differ from them."""
         twins = self.explored(population_id).twins
         pairs = {frozenset((a, b)) for a in twins(first) for b in twins(second) if a != b}
@@ -71,7 +71,7 @@ class Ledger:
     def tests_like(self, population_id: str, columns: frozenset[str]) -> list[str]:
         """Those that count as one with a test of these. Types do with two columns in common."""
         if len(columns) == 2:
-            return self.earlier_tests(population_id, *columns)
+            return self._tests_of_pair(population_id, *columns)
         if len(columns) == 1:
             alike = [frozenset([twin]) for twin in self.explored(population_id).twins(*columns)]
         else:

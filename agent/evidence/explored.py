@@ -10,7 +10,6 @@ from armchair.tools.stats.association import Column
 from armchair.tools.stats.screening import standardised
 
 from .samples import members
-from .trends import is_year
 
 TWINS = 0.9  # columns this correlated count as one, in the budget and in the ranking
 _MOST_GROUPS = 16
@@ -25,7 +24,6 @@ class Explored:
         self.answers: list[int] = []  # the columns of a survey's questions, which explain nothing
         self.variables: list[Variable] = []
         self.columns: list[Column] = []  # with None for a missing value
-        self.years: list[int] = []
         self.index: dict[str, int] = {}  # by property
         self.column_of: dict[str, str] = {}  # by variable
         self.scores = self.r = np.zeros((0, 0))
@@ -46,7 +44,6 @@ class Explored:
         numbers = np.array([None if prop.kind == "category" else v for v in values], dtype=float)
         self.index[prop.id] = len(self.variables)
         self.answers += [len(self.variables)] * prop.is_survey_question
-        self.years += [len(self.variables)] * is_year(prop)
         self.variables.append(variable)
         self.columns.append(Column(prop.label, prop.kind, values))
         self.column_of[variable.id] = prop.id
@@ -68,12 +65,9 @@ class Explored:
         return abs(float(self.r[self.index[first], self.index[second]])) if known else 0.0
 
     def twins(self, property_id: str) -> list[str]:
-        return self._near(property_id, TWINS)
-
-    def _near(self, property_id: str, least: float) -> list[str]:
         if property_id not in self.index:
             return [property_id]
-        close = np.flatnonzero(np.abs(self.r[self.index[property_id]]) >= least)
+        close = np.flatnonzero(np.abs(self.r[self.index[property_id]]) >= TWINS)
         is_answer = self.index[property_id] in self.answers
         return [
             self.variables[row].property_id or ""

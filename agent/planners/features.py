@@ -11,7 +11,8 @@ from armchair.tools.text.words import key_words
 
 from ..plan import Scope
 from ..prompts import PROMPTS
-from ..subjects.properties import Draft, check_draft, define_property, write_property
+from ..subjects.definitions import define_column
+from ..subjects.properties import Draft, check_draft, write_property
 from ..workbench import Workbench
 from .briefing import briefing
 from .traits import parse_statistic
@@ -148,4 +149,4 @@ def _read(text: str, population: Population) -> Property | None:
         check_draft(draft)
     except Objection:
         return None
-    return define_property(draft, population)
+    return define_column(draft.planned, population)

@@ -24,7 +24,7 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.cells.filler import Fillers
 from armchair.tools.progress import Reporter
-from armchair.tools.stats.screening import best_explanation, split_correlations
+from armchair.tools.stats.screening import best_explanation, correlation_gap
 
 from ..columns.measures import Columns
 from ..evidence.challenges import Challenger
@@ -161,7 +161,7 @@ def _strongest_subgroup(explored: Explored, x: int, y: int, since: int) -> Subgr
     for group, mask in explored.groups:
         by = explored.index[group.property_id]
         if by >= since and by not in (x, y):
-            split = split_correlations(explored.scores[x], explored.scores[y, None], mask)
-            if split and (gap := np.sign(explored.r[x, y]) * split.z_difference[0]) > widest:
+            z = correlation_gap(explored.scores[x], explored.scores[y], mask)
+            if (gap := np.sign(explored.r[x, y]) * z) > widest:
                 best, widest = group, gap
     return best

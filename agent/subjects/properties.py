@@ -96,10 +96,6 @@ async def write_property(
     return define_column(planned, population)
 
 
-def define_property(draft: Draft, population: Population) -> Property:
-    return define_column(draft.planned, population)
-
-
 def check_draft(draft: Draft) -> None:
     question, kind = words(draft.question), draft.planned.kind
     if not 1 <= len(words(draft.name)) <= 6 or not draft.unit:

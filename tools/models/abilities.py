@@ -10,7 +10,6 @@ class Abilities:
     reasons: bool = True  # it may think at length before it answers, and needs room for that
     plans_whole: bool = True  # it writes a whole plan, with questions and opposites, in one reply
     varies_ideas: bool = True  # told what was tried, it neither copies nor rewords that
-    predicts_signs: bool = True  # it foresees a correlation's direction better than a coin
     rates_qualities: bool = True  # as well as it answers concrete yes/no questions
     reads_at_length: bool = True  # pages of a document at once, rather than a few sentences
     confirms_deaths: bool = True  # asked if someone "has died", it says yes of the long dead

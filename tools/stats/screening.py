@@ -1,7 +1,6 @@
 """Quick, rough looks at many columns at once. They only choose what to test, and prove nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
@@ -18,10 +17,6 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return np.asarray(centred / (centred.std() or 1))
 
 
-def z_score(r: float | np.ndarray, n: float | np.ndarray) -> np.ndarray:
-    return np.asarray(np.arctanh(np.clip(r, -0.999, 0.999)) * np.sqrt(np.maximum(n - 3, 1)))
-
-
 def best_explanation(
     r: np.ndarray, x: int, y: int, barred: Sequence[int] = ()
 ) -> tuple[int | None, float]:
@@ -36,41 +31,16 @@ def best_explanation(
     return third, float(np.sign(r[x, y]) * max(left[third], 0))
 
 
-@dataclass(frozen=True)
-class Split:
-    """Correlations with one column, on the two sides of a mask."""
-
-    inside: np.ndarray
-    outside: np.ndarray
-    z_inside: np.ndarray
-    z_outside: np.ndarray
-    z_difference: np.ndarray
-
-
-def split_correlations(column: np.ndarray, others: np.ndarray, mask: np.ndarray) -> Split | None:
-    """`others` has a line for each column. None if a side is too small."""
+def correlation_gap(x: np.ndarray, y: np.ndarray, mask: np.ndarray) -> float:
+    """The z of their correlation inside the mask, less that outside. 0 if a side is too small."""
     sizes = int(mask.sum()), int((~mask).sum())
     if min(sizes) < _FEWEST_ON_A_SIDE:
-        return None
-    inside, outside = (_correlations(column[side], others[:, side]) for side in (mask, ~mask))
-    gap = z_score(inside, 4) - z_score(outside, 4)
-    return Split(
-        inside,
-        outside,
-        z_score(inside, sizes[0]),
-        z_score(outside, sizes[1]),
-        gap / np.sqrt(sum(1 / (size - 3) for size in sizes)),
-    )
-
-
-def curvature(x: np.ndarray, y: np.ndarray) -> float:
-    """The correlation of y with x's distance from its middle, if its two halves slope apart."""
-    halves = split_correlations(x, y[None], x > 0)
-    if halves is None or halves.z_inside[0] * halves.z_outside[0] > -1:
         return 0.0
-    return float(_correlations(np.abs(x), y[None])[0])
+    inside, outside = (_fisher_z(x[side], y[side]) for side in (mask, ~mask))
+    return float((inside - outside) / np.sqrt(sum(1 / (size - 3) for size in sizes)))
 
 
-def _correlations(column: np.ndarray, others: np.ndarray) -> np.ndarray:
-    a, b = column - column.mean(), others - others.mean(axis=1, keepdims=True)
-    return np.asarray(b @ a / np.sqrt(np.maximum((b * b).sum(axis=1) * (a @ a), 1e-12)))
+def _fisher_z(x: np.ndarray, y: np.ndarray) -> float:
+    a, b = x - x.mean(), y - y.mean()
+    r = a @ b / np.sqrt(max((a @ a) * (b @ b), 1e-12))
+    return float(np.arctanh(np.clip(r, -0.999, 0.999)))

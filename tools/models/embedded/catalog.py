@@ -13,7 +13,6 @@ BASIC = Abilities(
     reasons=False,
     plans_whole=False,
     varies_ideas=False,
-    predicts_signs=False,
     rates_qualities=False,
     reads_at_length=False,
     confirms_deaths=False,
