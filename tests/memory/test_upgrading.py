@@ -172,6 +172,18 @@ def test_an_older_run_resumes(serve, version):
     assert before.items() <= after.items()
 
 
+def test_a_hypothesis_that_was_queued_as_two_variables_keeps_them_and_its_direction():
+    folder = older(3)
+    ((ids,),) = sql(folder, "SELECT fact_ids FROM hypotheses WHERE id = 'h6' AND sign = -1")
+    sql(folder, "UPDATE hypotheses SET state = 'queued' WHERE id = 'h6'")
+    sql(folder, "DELETE FROM designs WHERE id = 'h6'")
+    sql(folder, "UPDATE openings SET move = 'mined' WHERE state = 'open'")
+    with Store(folder / "run.duckdb") as store:
+        plan = store.get(records.Hypothesis, "h6").plan
+        assert not store.count(records.Opening, state="open")  # nothing can take a mined pair
+    assert ([side.variable_id for side in plan.columns], plan.direction) == (ids, "negative")
+
+
 @pytest.mark.parametrize("planner", [None, "local", "ollama/other"])
 def test_a_study_that_began_on_llama_cpp_stays_there(planner):
     folder = older(3)
