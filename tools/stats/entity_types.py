@@ -23,12 +23,14 @@ _CLEAR = 2.5  # the z of a further type's weakest link: it must not sink the fir
 
 
 def traits_of(property_id: str, column: Column) -> list[Trait]:
-    """A quantity is cut at its median."""
+    """A quantity is cut at its median, or just below if none is above that."""
     known = [value for value in column.values if value is not None]
     if column.kind == "category" or not known:
         levels = sorted(map(str, set(known)))
         return [Trait(property_id=property_id, level=level) for level in levels]
-    split = 0.5 if column.two_valued else float(median_low(known))
+    top = max(known)
+    below_the_top = max((value for value in known if value != top), default=top)
+    split = 0.5 if column.two_valued else float(min(median_low(known), below_the_top))
     return [Trait(property_id=property_id, split=split, above=side) for side in (True, False)]
 
 
