@@ -10,7 +10,8 @@ from cachetools import LRUCache
 from .records import Cell, Record
 from .store import R, Store
 
-_MOST_COLUMNS = 64
+_MOST_CELLS = 100_000  # about 200 MB
+_FEWEST_COLUMNS = 8  # which are held however long they are
 
 Batch = frozenset[Any]
 Index = dict[Any, list[tuple[int, Any]]]  # by a field's value: each record, after its place
@@ -23,7 +24,9 @@ class Excerpt(Store):
         vars(self).update(vars(store))
         self._batches: list[Batch] = []
         self._indexes: dict[tuple[type[Record], str, Batch], Index] = {}
-        self._columns = LRUCache[str, list[Any]](_MOST_COLUMNS)
+        self._columns = LRUCache[str, list[Any]](
+            _MOST_CELLS, getsizeof=lambda cells: min(len(cells), _MOST_CELLS // _FEWEST_COLUMNS)
+        )
 
     def expect(self, ids: Iterable[str]) -> None:
         """A table that is asked about one of these is asked about them all."""

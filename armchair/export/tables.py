@@ -1,5 +1,6 @@
 """A population's tables, and what the report and the codebook say of them."""
 
+import glob
 import json
 import re
 from collections import Counter, defaultdict
@@ -27,6 +28,7 @@ from . import public
 
 CODEBOOK = ["table", "column", "id", "kind", "unit", "question", "min", "max", "levels", "values"]
 CODEBOOK += ["name"]  # of a column that can be asked again, so that it serves as --properties
+_TEXTS = ["entity", '"column"', "label", "quote", "address", "credit", "note", "stated"]
 _ROWS_IN_THE_REPORT = 200
 
 
@@ -107,9 +109,10 @@ def write_tables(
             cells = run.all(Cell, id=[now[entity.id].id for entity in shown if entity.id in now])
             states = Counter[str](cell.state for cell in now.values())
             written.columns.append((prop, standing(cells), states))
-    for suffix in ("csv", "parquet") if entities else ():
-        write_table(folder / f"{stem}.{suffix}", list(wide), zip(*wide.values(), strict=True))
-        _write_cells(run, folder / f"{stem}.cells.{suffix}", labels, names, quotes)
+    if entities:
+        for suffix in ("csv", "parquet"):
+            write_table(folder / f"{stem}.{suffix}", list(wide), zip(*wide.values(), strict=True))
+        _write_cells(run, folder / f"{stem}.cells.parquet", labels, names, quotes)
     return written
 
 
@@ -145,23 +148,18 @@ def _corrections(run: Store, props: list[Property], labels: dict[str, str]) -> l
 def _write_cells(
     run: Store, path: Path, labels: dict[str, str], names: dict[str, str], quotes: bool
 ) -> None:
-    as_csv = path.suffix == ".csv"
-    text = inert_in_sql if as_csv else str
-    current = "id IN (SELECT id FROM current_cells)"
+    """As Parquet, and from that as CSV."""
     columns = {
-        "entity": text("entity"),
-        "column": text("heading"),
-        "current": f"if({current}, 'True', 'False')" if as_csv else current,
-        **{name: name for name in ("id", "state", "origin", "value")},
-        "label": text("label"),
-        "expected": "expected",
+        "entity": "entity",
+        "column": "heading",
+        "current": "id IN (SELECT id FROM current_cells)",
+        **{name: name for name in ("id", "state", "origin", "value", "label", "expected")},
         "chances": "chances::DOUBLE[]",
         "doubt": "doubt",
-        "quote": text(public.quoted("quote", quotes)),
-        "address": text(public.ADDRESS),
-        **{name: text(name) for name in ("credit", "note")},
-        "undoes": "undoes",
-        "stated": text(public.quoted("if(origin = 'model', coalesce(stated, ''), '')", quotes)),
+        "quote": public.quoted("quote", quotes),
+        "address": public.ADDRESS,
+        **{name: name for name in ("credit", "note", "undoes")},
+        "stated": public.quoted("if(origin = 'model', coalesce(stated, ''), '')", quotes),
     }
     selected = ", ".join(f'{sql} AS "{name}"' for name, sql in columns.items())
     listed = """unnest(from_json({}, '["TEXT"]'))""".format
@@ -172,10 +170,17 @@ def _write_cells(
             unnest(range({len(names)})) AS place) USING (property_id)
         LEFT JOIN (SELECT entity_id, property_id, max(quote) AS stated FROM lookups WHERE note = $6
             GROUP BY ALL) USING (entity_id, property_id)
-        ORDER BY place, seq) TO $5 (FORMAT {path.suffix[1:]})""",
+        ORDER BY place, seq) TO $5 (FORMAT parquet)""",
         *(json.dumps([*each]) for each in (labels, labels.values(), names, names.values())),
         str(path),
         ECHO,
+    )
+    texts = ", ".join(f"{inert_in_sql(name)} AS {name}" for name in _TEXTS)
+    run.rows(
+        f"COPY (SELECT * REPLACE (if(current, 'True', 'False') AS current, {texts}) "
+        "FROM read_parquet($1)) TO $2 (FORMAT csv)",
+        glob.escape(str(path)),
+        str(path.with_suffix(".csv")),
     )
 
 

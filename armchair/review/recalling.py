@@ -1,6 +1,5 @@
 """What a sweep from memory hands to the run that repeats it by reading."""
 
-from armchair.agent.evidence.testing import latest_test
 from armchair.memory.records import (
     Cell,
     Design,
@@ -71,6 +70,8 @@ def _rows(store: Store) -> list[Hypothesis]:
 
 
 def _recollection(store: Store, row: Hypothesis) -> Recollection:
+    from armchair.agent.evidence.testing import latest_test  # and SciPy, which reading does without
+
     design, test = store.get(Design, row.id), latest_test(store, row.id, "confirmation")
     finding, size = store.find(Finding, row.id), store.find(Size, row.id)
     return Recollection(

@@ -158,6 +158,12 @@ def test_a_killed_export_leaves_nothing_behind(seeded, tmp_path_factory, monkeyp
     assert sorted(Path().rglob("*")) == before
 
 
+def test_reading_and_exporting_a_run_do_not_wait_for_scipy(seeded):
+    seeded(reviewing.sourced)
+    script = "import sys, armchair; armchair.open('run').export(); sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 async def test_a_live_run_is_exported_as_a_stored_one_is(seeded):
     run = await asyncio.to_thread(seeded, reviewing.sourced)
     run.export("stored")
