@@ -76,6 +76,7 @@ def inheriting_job(
         records.append(
             Hypothesis(id=id, claim=job.question, population_id=population.id, plan=plan)
         )
-    arguments = {"from": str(earlier.path.resolve())}
+    arguments = {name: value for name, value in made_by.arguments.items() if name == "has_names"}
+    arguments |= {"from": str(earlier.path.resolve())}
     arguments |= {"inputs": stable_id([each.model_dump() for each in records])} if records else {}
     return Job(job.command, job.question, arguments, records, earlier)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from armchair.memory.records import (
-    SUPPORTED,
     Association,
     Design,
     Finding,
@@ -56,12 +55,20 @@ async def prior_belief(
 def interest(store: Store, meaning: Meaning, ledger: Ledger, id: str, effect: float) -> Score:
     hypothesis, design = store.get(Hypothesis, id), store.get(Design, id)
     explored = ledger.explored(hypothesis.population_id)
+    # By their tests and their order, so that it is the same whichever worker is done first.
+    everyone = [each for (each,) in store.fields(Hypothesis, "id")]
+    earlier = store.fields(
+        Finding,
+        "id",
+        "effect",
+        "firm_p",
+        "is_firm",
+        "in_sources",
+        id=everyone[: everyone.index(id)],
+    )
     held = {
-        id: r
-        for id, r, grade, p in store.fields(Finding, "id", "effect", "grade", "p")
-        if grade in SUPPORTED or (grade == "not_found" and p is not None and p < _SOON_HELD)
+        id: r for id, r, p, *within in earlier if any(within) or (p is not None and p < _SOON_HELD)
     }
-    held.pop(design.id, None)
     x, y = design.exposure_id, design.outcome_id
     likeness, links = {"": 0.0}, dict[frozenset[str], float]()
     for pair, ids in ledger.designed.items():

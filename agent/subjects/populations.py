@@ -11,6 +11,11 @@ def home_population(store: Store) -> Population | None:
     return population if population and population.singular else None
 
 
+def has_names(store: Store) -> bool:
+    """A model can be asked nothing about rows that have only ids, and no documents."""
+    return bool(store.get(RunInfo, "run").arguments.get("has_names", True))
+
+
 async def settle_home(
     store: Store, synonyms: Synonyms, scope: PlannedPopulation | None, has_frame: bool
 ) -> Population:

@@ -17,6 +17,7 @@ from armchair.memory.records import (
     Registration,
     RunInfo,
     Sweep,
+    Unmeasurable,
 )
 from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE
 from armchair.tools.tasks import map_limited
@@ -25,10 +26,10 @@ from ..columns.measures import Columns
 from ..columns.variables import variable_of
 from ..evidence.grading import publish
 from ..evidence.sizing import size_up
-from ..faults import recording_faults
+from ..faults import as_unmeasurable, recording_faults
 from ..ledger import Ledger
 from ..plan import Planner
-from ..subjects.populations import home_population
+from ..subjects.populations import has_names, home_population
 from ..workbench import Workbench
 from . import thirds
 from .aim import Aiming
@@ -47,6 +48,14 @@ class Sweeper:
 
     async def plan(self, room: int) -> list[Hypothesis]:
         """What it queued: the rows, or a claim that is tested by itself first."""
+        try:
+            with as_unmeasurable():
+                return await self._plan(room)
+        except Unmeasurable as reason:
+            self.bench.reporter.note(f"No further explanations could be planned. {reason}")
+            return []
+
+    async def _plan(self, room: int) -> list[Hypothesis]:
         store, before = self.bench.store, self.bench.store.count(Hypothesis)
         population = home_population(store)
         assert population is not None
@@ -58,7 +67,7 @@ class Sweeper:
         if store.count(Hypothesis) == before:
             if aim.outcome:
                 population = store.get(Population, aim.outcome.population_id)
-            settings = self.bench.settings
+            settings, may_plan = self.bench.settings, may_plan and has_names(store)
             await self.batches.plan(population, aim, room, settings, may_plan=may_plan)
         return store.all(Hypothesis)[before:]
 
@@ -92,14 +101,15 @@ class Sweeper:
             return population, True
         tested = {id for pair in self.ledger.designed for id in pair}
         untested = sum(prop.id not in tested for prop in self.batches.given(population))
-        if "outcome" in info.arguments and untested - (not tested) >= room:
+        suffice = untested - (not tested) >= room or not has_names(store)
+        if "outcome" in info.arguments and suffice:
             return population, False
-        if population.singular == "entity" and info.arguments.get("has_names", True):
+        if population.singular == "entity":
             with suppress(InputError):
                 if scope := await self.planner.read_question(info.question, population.supplied):
                     names = {"name": scope.plural, "singular": scope.singular, "realm": scope.realm}
                     population = store.update(population, **names)
-        return population, population.singular != "entity" and info.arguments.get("has_names", True)
+        return population, population.singular != "entity"
 
     async def _fill(
         self, props: Sequence[Property], entities: Sequence[Entity], rows: Sequence[Hypothesis]
@@ -113,7 +123,8 @@ class Sweeper:
             advance(1)
 
         with bench.reporter.task("Columns", len(props)) as advance:
-            await bench.fillers.prepare(props, entities)
+            with recording_faults(store):  # the column that has one will meet it again
+                await bench.fillers.prepare(props, entities)
             await map_limited(fill, props, bench.steps_at_once)
 
     async def _add_the_usual(self, sweep: Sweep, rows: Sequence[Hypothesis]) -> None:

@@ -217,7 +217,7 @@ def test_slow_workers_test_each_pair_once(serve):
 
     def script(body):
         time.sleep(0.05)
-        return Text("No idea.")
+        return world.script(body)
 
     run = armchair.run(
         "What patterns are there among beasts?",

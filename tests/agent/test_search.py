@@ -125,7 +125,7 @@ def test_a_finished_run_says_so_and_takes_commands_up_on_resume(serve, cli):
     told = endpoint.prompts("facts")[-1]
     assert 'note: "I like spots"' in told
     assert "Of no interest to the reader" in told
-    assert "Best findings" in cli("digest", "r")[1]
+    assert "The answer so far" in cli("digest", "r")[1]
 
 
 def test_a_live_run_pauses_continues_and_stops(serve):
