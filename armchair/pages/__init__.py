@@ -12,8 +12,8 @@ from armchair.memory.records import STUDIES
 from armchair.tools.models.budget import describe_spend
 from armchair.tools.text import figures
 
-from ..report import cells, status, terms
-from . import forest
+from ..report import cells, derivation, status, terms
+from . import forest, limits
 from .plot import bars, lay_out
 
 FOLDER = Path(__file__).parent / "templates"
@@ -37,9 +37,11 @@ def _environment() -> jinja2.Environment:
         "GRADES": terms.GRADES,
         "terms": terms,
         "cells": cells,
+        "derivation": derivation,
         "response": status.response,
         "run_state": status.run_state,
         "figure": figures.figure,
+        "LIMITS": limits,
         "FOREST": forest,
         "forest": forest.forest,
         "bars": bars,

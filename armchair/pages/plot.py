@@ -74,7 +74,11 @@ class Axis:
             prop.levels if prop.kind == "category" else ["no", "yes"] * (prop.kind == "binary")
         )
         # A trait's levels, in words. An answer's mean falls between them.
-        self._levels = {} if prop.question or upright else prop.options
+        self._levels = {} if prop.question or upright or self.bands else prop.options
+        self._codes = sorted(self._levels.values())
+        # Words are set beside the frame, where they have room to wrap.
+        self.names = prop.levels if prop.kind == "category" else []
+        self.names = self.names or sorted(self._levels, key=self._levels.__getitem__)
         values = [float(cell.measurement or 0) for cell in cells if not self.bands]
         self._jitter = 0.12 * (prop.kind == "ordinal" and all(v.is_integer() for v in values))
         low, high = (min(values), max(values)) if values else (-0.5, len(self.bands) - 0.5)
@@ -83,11 +87,20 @@ class Axis:
         if prop.kind == "binary" and any(cell.expected is not None for cell in cells):
             self.title += ": the chance of yes"
             low, high, self._jitter = -0.1, 1.1, 0.04
-        self._log = not (self.bands or years) and low > 0 and high > 50 * low
+        self._log = not (self.bands or self.names or years) and low > 0 and high > 50 * low
         self.title += " (log scale)" * self._log
         low, high = map(self._scaled, (low, high))
         margin = 0 if self.bands else 0.06 * (high - low) + self._jitter or 1
         self._low, self._high = low - margin, high + margin
+        if self.names:
+            self._low, self._high = -0.5, len(self.names) - 0.5
+
+    @property
+    def crowding(self) -> str:
+        """The widest screen on which its names do not fit side by side."""
+        longest = max((len(word) for name in self.names for word in name.split()), default=0)
+        needed = len(self.names) * (longest + 1) * _LETTER
+        return next((screen for screen, (width, *_) in _SCREENS.items() if needed > width), "")
 
     def place(self, cell: Cell, shake: float = 0) -> float:
         """`shake`, from -1 to 1, parts the points that would cover each other."""
@@ -96,12 +109,10 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
+        if self.names:
+            return [(self._percent(place), "") for place in range(len(self.names))]
         if self.bands:
-            room = 9 if self._upright else max(70 // len(self.bands), 5)
-            return [(self._percent(i), shorten(band, room)) for i, band in enumerate(self.bands)]
-        if shown := {n: c for n, c in self._levels.items() if self._low <= c <= self._high}:
-            room = max(70 // len(shown), 5)
-            return [(self._percent(code), shorten(name, room)) for name, code in shown.items()]
+            return [(self._percent(place), band) for place, band in enumerate(self.bands)]
         marks = round_marks(self._low, self._high, least_step=1 if self._log else 0)
         return [(self._percent(mark), compact(10**mark if self._log else mark)) for mark in marks]
 
@@ -110,6 +121,8 @@ class Axis:
         return round(100 * (1 - share if self._upright else share), 2)
 
     def _scaled(self, value: float) -> float:
+        if self._codes:
+            return float(np.interp(value, self._codes, range(len(self._codes))))
         return math.log10(value) if self._log else value
 
 

@@ -8,6 +8,7 @@ from armchair.memory.records import (
     Cell,
     CheckPlan,
     Conflict,
+    Design,
     Entity,
     Grounding,
     InputError,
@@ -76,8 +77,7 @@ def queue(store: Store, finding_id: str) -> Queue:
         if prop.kind in ("number", "ordinal"):
             numbers = list(map(float, checking.sample.known(prop.id).values()))
             queue = queue.but(scale=(min(numbers), max(numbers)))
-    own = {"entity_id": plan.frame[: plan.looks[-1]], "property_id": checking.design.measured_ids}
-    for last in store.top(Lookup, "seq", 1, source=PERSON, **own):
+    if last := _last_answer(store, finding.id):
         queue = queue.but(last=cell(store, last.entity_id, last.property_id))
     try:
         return (
@@ -93,7 +93,7 @@ def start_checking(store: Store, finding_id: str) -> None:
 
     finding = find_finding(store, finding_id)
     if finding.simulated:
-        raise InputError("Simulated people cannot be looked up. Give real ones with --check.")
+        raise InputError("Simulated people cannot be looked up. Only real answers can check them.")
     if not store.count(Test, hypothesis_id=finding.id, part="confirmation"):
         raise InputError(f"{finding.id} has no confirmation, so checks cannot change its grade.")
     checking = Checking(store, finding.id)
@@ -114,16 +114,20 @@ def check(
     property_id: str,
     value: str | None,
     where: str = "",
-    replace: bool = False,
+    replaces: int | None = None,
 ) -> None:
-    """The answer for a cell that the queue has offered. None if it could not be found."""
+    """The answer for a cell that the queue has offered. None if it could not be found.
+
+    With `replaces`, the length of the cell's history as it was shown, it takes an answer's place.
+    """
     from armchair.agent.evidence.checks import PERSON, Checking
     from armchair.agent.evidence.revision import revise
 
     planned = store.count(CheckPlan, id=finding_id)
     with store.transaction():
-        if replace and store.count(Lookup, id=stable_id(entity_id, property_id, PERSON)):
-            withdraw_check(store, entity_id, property_id)
+        earlier = store.find(Lookup, stable_id(entity_id, property_id, PERSON))
+        if earlier and replaces is not None:
+            _withdraw(store, earlier, replaces)
         waiting = Checking(store, finding_id).progress(PERSON).waiting if planned else []
         prop = next((p for id, p in waiting if (id, p.id) == (entity_id, property_id)), None)
         if prop is None:
@@ -147,15 +151,30 @@ def check(
 
 
 @writes
-def withdraw_check(store: Store, entity_id: str, property_id: str) -> None:
-    """Take back an answer or a skip, so that the queue offers the cell again."""
+def undo_check(store: Store, finding_id: str, entity_id: str, property_id: str, seen: int) -> None:
+    """Take back the last answer or skip, if that is still the one that a page showed."""
+    last = _last_answer(store, finding_id)
+    if last is None or (last.entity_id, last.property_id) != (entity_id, property_id):
+        raise Conflict("The checks have moved on in another tab. Look again, then undo.")
+    _withdraw(store, last, seen)
+
+
+def _last_answer(store: Store, finding_id: str) -> Lookup | None:
     from armchair.agent.evidence.checks import PERSON
+
+    if (plan := store.find(CheckPlan, finding_id)) is None:
+        return None
+    columns = store.get(Design, finding_id).measured_ids
+    own = {"entity_id": plan.frame[: plan.looks[-1]], "property_id": columns}
+    return next(iter(store.top(Lookup, "seq", 1, source=PERSON, **own)), None)
+
+
+def _withdraw(store: Store, lookup: Lookup, seen: int) -> None:
+    """The queue then offers the cell again."""
     from armchair.agent.evidence.revision import revise
 
-    lookup = store.find(Lookup, stable_id(entity_id, property_id, PERSON))
-    if lookup is None:
-        raise Conflict("That answer has already been undone.")
-    who, prop = store.get(Entity, entity_id), store.get(Property, property_id)
+    who, prop = store.get(Entity, lookup.entity_id), store.get(Property, lookup.property_id)
+    history_of(store, who, prop, seen)
     with store.transaction():
         store.remove(lookup)
         while True:  # the check, and any correction that mended it

@@ -1,10 +1,13 @@
 """Findings, as lists and one in full. A page of them costs the same however long the run."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
+from armchair.agent.evidence.tested import Cells, Tested
 from armchair.memory.records import (
     Cell,
+    Design,
     Finding,
     Hypothesis,
     InputError,
@@ -19,6 +22,7 @@ from .operations import reads
 
 PAGE = 25
 _MOST_WORDS = 12  # of a search
+_LISTED = """(SELECT unnest(from_json(?, '["TEXT"]')))"""
 ORDERS = {
     "rank": "score DESC",
     "effect": "abs(effect - baseline) * if(kind = 'share', 2, 1) DESC NULLS LAST",
@@ -57,7 +61,7 @@ def listing(
     store: Store, search: str = "", grade: str = "", order: str = "rank", page: int = 0
 ) -> Listing:
     where = {"grade": grade} if grade else {}
-    words = [_showing(store, word) for word in search.split()[:_MOST_WORDS]]
+    words = _searching(store, " ".join(search.split()[:_MOST_WORDS]))
     by = ORDERS.get(order, ORDERS["rank"])
     found, total = store.page(Finding, by, page * PAGE, PAGE, words, **where)
     return Listing(findings=Report(store).accounts(found), total=total)
@@ -90,29 +94,58 @@ def in_full(store: Store, id: str) -> FullAccount:
     return Report(store).in_full(find_finding(store, id))
 
 
+def _searching(store: Store, search: str) -> list[tuple[str, list[Any]]]:
+    """An entity's whole name finds that entity alone: Niger is not Nigeria."""
+    if not search:
+        return []
+    label = "name || ' (' || context || ')'"
+    query = f"SELECT id FROM entities WHERE {_plain('?')} IN ({_plain('name')}, {_plain(label)})"
+    if named := [id for (id,) in store.rows(query, search)]:
+        return [(f"id IN {_LISTED}", [json.dumps(_resting_on(store, named))])]
+    return [_showing(store, word) for word in search.split()]
+
+
+def _resting_on(store: Store, entity_ids: list[str]) -> list[str]:
+    """The findings whose result counts one of these entities: a cell of it is not enough."""
+    query = f"""SELECT hypothesis_id, list(cell) FROM (
+            SELECT hypothesis_id, unnest(from_json(cell_ids, '["TEXT"]')) AS cell FROM (
+                FROM tests QUALIFY seq = max(seq) OVER (PARTITION BY hypothesis_id, part))
+        ) JOIN cells ON cells.id = cell WHERE entity_id IN {_LISTED} GROUP BY hypothesis_id"""
+    theirs, found = {cell.id: cell for cell in store.all(Cell, entity_id=entity_ids)}, []
+    for id, cell_ids in store.rows(query, json.dumps(entity_ids)):
+        cells: Cells = defaultdict(dict)
+        for cell in map(theirs.__getitem__, cell_ids):
+            cells[cell.property_id][cell.entity_id] = cell
+        if Tested.of(store.get(Design, id), {}, entity_ids, cells).complete():
+            found.append(id)
+    return found
+
+
+def _plain(text: str) -> str:
+    return f"strip_accents(lower(replace({text}, '_', ' ')))"
+
+
 def _showing(store: Store, word: str) -> tuple[str, list[Any]]:
     """SQL for the findings that show a word, in their own text or in what their pages hold."""
 
     def holds(*fields: str) -> str:
-        text = f"replace(concat_ws(' ', {', '.join(fields)}), '_', ' ')"
-        return f"contains(strip_accents(lower({text})), strip_accents(lower(replace(?, '_', ' '))))"
+        text = f"concat_ws(' ', {', '.join(fields)})"
+        return f"contains({_plain(text)}, {_plain('?')})"
 
     def ids(query: str) -> list[str]:
         return [id for (id,) in store.rows(query, word)]
 
     columns = ids(f"SELECT id FROM properties WHERE {holds('name', 'question', 'unit', 'levels')}")
-    theirs: list[str] = []  # the columns that have a cell for an entity of that name
-    if entities := ids(f"SELECT id FROM entities WHERE {holds('name', 'context')}"):
-        theirs = list({id for (id,) in store.fields(Cell, "property_id", entity_id=entities)})
+    entities = ids(f"SELECT id FROM entities WHERE {holds('name', 'context')}")
+    theirs = _resting_on(store, entities) if entities else []
     columns += ids(f"SELECT property_id FROM cells WHERE origin = 'person' AND {holds('note')}")
-    listed = """(SELECT unnest(from_json(?, '["TEXT"]')))"""
     test = f"""{holds("id", "claim", "reason", "asked", "relation")}
         OR id IN (SELECT finding_id FROM commands WHERE {holds("text", "response")})
         OR id IN (SELECT id FROM hypotheses WHERE {holds("plan->>'reason'", "plan->>'rivals'")})
         OR id IN (SELECT hypothesis_id FROM challenges WHERE {holds("text")})
-        OR id IN (SELECT id FROM designs WHERE exposure_id IN {listed} AND outcome_id IN {listed})
+        OR id IN {_LISTED}
         OR id IN (SELECT id FROM (
             SELECT id, unnest(covariate_ids || trait_ids
                 || [exposure_id, outcome_id, subgroup->>'property_id']) AS used
-            FROM designs) WHERE used IN {listed})"""
-    return test, [word] * 4 + [json.dumps(each) for each in (theirs, theirs, columns)]
+            FROM designs) WHERE used IN {_LISTED})"""
+    return test, [word] * 4 + [json.dumps(each) for each in (theirs, columns)]

@@ -72,7 +72,10 @@ def routes(shelf: Shelf) -> list[web.RouteDef]:
 
         return handle  # type: ignore[return-value]
 
-    table = [web.get("/", index), web.get(r"/{name:style\.css|page\.js}", static)]
+    table = [
+        web.get("/", index),
+        web.get(r"/{name:style\.css|page\.js|forms\.js}", static, name="static"),
+    ]
     for path, (screen, form) in _SCREENS.items():
         table.append(web.get(f"/runs/{{run}}/{path}", handler(screen, None)))
         table += [web.post(f"/runs/{{run}}/{path}", handler(screen, form))] if form else []

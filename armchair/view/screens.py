@@ -7,6 +7,7 @@ from aiohttp import web
 
 from armchair.memory.records import Action
 
+from ..pages.limits import typed_limits, without_flags
 from ..report.status import how_to_check
 from ..review import cells, checking, findings, runs, steering
 from ..shell import quoted
@@ -85,9 +86,11 @@ def steer(visit: Visit) -> str:
     node, typed = visit.typed.get("node", ""), visit.typed
     id, action = visit.part("id") or node, cast(Action, typed.get("action", ""))
     seen = visit.number("seen") if id else None
-    limits = {name: typed[name] for name in steering.LIMITS if typed.get(name)}
-    visit.ask(steering.steer, action, id or None, typed.get("text", ""), limits, seen)
-    return f"tree#{quote(node)}" if node else f"findings/{quote(id)}" if id else ""
+    limits = typed_limits(typed) if action == "budget" else {}
+    given = visit.ask(steering.steer, action, id or None, typed.get("text", ""), limits, seen)
+    if action == "budget":
+        visit.message = f"The limits are set: {without_flags(given.text)}."
+    return f"tree#{quote(node)}" if node else f"findings/{quote(id)}" if id else visit.section
 
 
 def correct(visit: Visit) -> str:
@@ -112,13 +115,12 @@ def check(visit: Visit) -> str:
         return page
     entity, column = typed.get("entity", ""), typed.get("property", "")
     if action == "undo":
-        visit.ask(checking.withdraw_check, entity, column)
+        visit.ask(checking.undo_check, id, entity, column, visit.number("seen"))
         visit.message = "Undone. Answer it again."
         return page
     value = None if action == "skip" else typed.get("value", "")
-    visit.ask(
-        checking.check, id, entity, column, value, typed.get("where", ""), action == "replace"
-    )
+    replaces = visit.number("seen") if action == "replace" else None
+    visit.ask(checking.check, id, entity, column, value, typed.get("where", ""), replaces)
     return page
 
 

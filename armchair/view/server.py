@@ -14,7 +14,9 @@ from armchair.memory.folder import RunFolder
 from armchair.memory.records import ArmchairError
 
 from .routes import Shelf, routes
+from .visit import Visit
 
+_TYPED = ("text", "value", "reason", "where")  # the fields that hold a person's words
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src data:; "
     "script-src 'self'; connect-src 'self'; form-action 'self'; "
@@ -81,10 +83,11 @@ def _admitting(token: str) -> Middleware:
     async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
         cookie = f"armchair-{request.url.port}"  # a browser shares its cookies among ports
         in_address = is_token(request.query.get("token", ""))
-        if not (in_address or is_token(request.cookies.get(cookie, ""))):
-            raise web.HTTPForbidden(
-                text="Open the whole address that `armchair view` printed, with its token."
-            )
+        is_public = request.match_info.route.name == "static"
+        if not (is_public or in_address or is_token(request.cookies.get(cookie, ""))):
+            form = await request.post()
+            sent = [form[name] for name in _TYPED if form.get(name)]
+            return Visit(request, status=403).show("shut_out.html", sent=sent)
         response = await handler(request)
         if in_address:
             response.set_cookie(cookie, token, httponly=True, samesite="Lax")

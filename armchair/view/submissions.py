@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from cachetools import LRUCache
+from yarl import URL
 
 from armchair.memory.records import stable_id
 
@@ -18,13 +19,13 @@ class Submissions:
         self._one_at_a_time = threading.Lock()
 
     def once(self, visit: Visit, form: Callable[[Visit], str]) -> str:
-        """Each form holds the version of the run that it was shown for, so a later one differs."""
-        key = stable_id(visit.request.path, visit.typed)
+        """Each form holds the id of the page that showed it, so that of another page differs."""
+        key = stable_id(visit.request.path, visit.typed | {"seen": ""})  # a first send raises it
         with self._one_at_a_time:
-            if key not in self._done or "version" not in visit.typed:
+            if key not in self._done or "once" not in visit.typed:
                 self._done[key] = form(visit), visit.message
             page, message = self._done[key]
-        return f"{page}{'&' if '?' in page else '?'}saved={key}" if message else page
+        return str(URL(page, encoded=True).update_query(saved=key)) if message else page
 
     def message(self, key: str) -> str:
         with self._one_at_a_time:

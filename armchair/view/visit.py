@@ -1,5 +1,6 @@
 """One request for one run."""
 
+import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -92,6 +93,7 @@ class Visit:
         return web.Response(status=303, headers={"Location": f"{self.base}/{path}"})
 
     def show(self, template: str, **variables: Any) -> web.Response:
+        """A page that fetches itself again sends its id, and so keeps it."""
         query = {name: text for name, text in self.request.query.items() if name != "saved"}
         html = render(
             template,
@@ -99,6 +101,8 @@ class Visit:
             sections=self.sections,
             section=self.section,
             pulse=self.pulse,
+            once=self.request.headers.get("Armchair-Once") or secrets.token_hex(8),
+            port=self.request.url.port,
             error=self.error,
             message=self.message,
             typed=self.typed if self.error else {},

@@ -38,16 +38,20 @@ def view():
     loop, servers = asyncio.new_event_loop(), []
     threading.Thread(target=loop.run_forever, daemon=True).start()
 
-    def start(run):
+    def start(run, port=0):
         address = Future()
-        work = serve_until_interrupted(run and Path(run), 0, address.set_result)
-        servers.append(asyncio.run_coroutine_threadsafe(work, loop))
+        work = serve_until_interrupted(run and Path(run), port, address.set_result)
+        loop.call_soon_threadsafe(lambda: servers.append(loop.create_task(work)))
         return address.result(30)
 
+    async def ended():
+        for task in servers:
+            task.cancel()
+        await asyncio.gather(*servers, return_exceptions=True)
+
+    start.stop = lambda: asyncio.run_coroutine_threadsafe(ended(), loop).result(30)
     yield start
-    for server in servers:
-        server.cancel()
-    asyncio.run_coroutine_threadsafe(asyncio.sleep(0.05), loop).result()
+    start.stop()
     loop.call_soon_threadsafe(loop.stop)
 
 

@@ -1,6 +1,7 @@
 """A person checks and corrects cells, in a real browser."""
 
 import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -73,7 +74,7 @@ def test_the_keyboard_answers_skips_and_undoes_beside_a_passage(seeded, view, pa
     assert checks == {names[0]: 1}
 
 
-def test_a_stale_tab_keeps_what_was_typed(seeded, view, page):
+def test_a_stale_tab_keeps_what_was_typed_and_undoes_nothing(seeded, view, page):
     run = seeded(reviewing.plain)
     start(page, view)
     name, stale = asked(page), page.context.new_page()
@@ -83,7 +84,12 @@ def test_a_stale_tab_keeps_what_was_typed(seeded, view, page):
     expect(stale.get_by_role("alert")).to_contain_text("another tab")
     expect(stale.get_by_label("What you typed")).to_have_value("80")
     press(stale, "Save this instead")
-    assert run.tables["entities"].set_index("entity")["size"][name] == 80
+    key(page, "Control+z")  # of the answer that was replaced
+    expect(page.get_by_role("alert")).to_contain_text("has changed")
+    answer(page, 90)
+    key(stale, "Control+z")  # of what is no longer the last answer
+    expect(stale.get_by_role("alert")).to_contain_text("another tab")
+    assert [*run.tables["entities"].set_index("entity").loc[name, ["size", "speed"]]] == [80, 90]
 
 
 def test_a_correction_is_saved_once_and_never_from_a_stale_tab(seeded, view, page):
@@ -114,17 +120,52 @@ def test_a_correction_is_saved_once_and_never_from_a_stale_tab(seeded, view, pag
     expect(page.get_by_role("link", name="✎ 107")).to_be_visible()
 
 
-def test_a_double_click_leaves_one_note_and_a_later_one_is_kept(seeded, view, page):
+def test_a_double_click_saves_once_and_a_restart_loses_nothing(seeded, view, page):
     run = seeded(reviewing.plain)
-    page.goto(view("run"))
-    form = {"version": page.locator("[name=version]").last.input_value(), "action": "note"}
-    for _ in range(2):
-        assert page.request.post(page.url, form=form | {"text": "Mind the wings"}).ok
-    assert len(run.status.commands) == 1
+    page.goto(at(view("run"), "findings/h1"))
+    form = {"once": page.locator("[name=once]").last.input_value(), "action": "note"}
+    for seen in range(2):  # both halves reach the server
+        assert page.request.post(page.url, form=form | {"text": "Wings", "seen": seen}).ok
     page.reload()
-    page.get_by_label("A hypothesis").fill("Mind the wings")
+    press(page, "Accept")
+    page.get_by_role("button", name="Accept").hover()
+    page.mouse.down(click_count=2)  # or the second lands on the next page
+    page.mouse.up(click_count=2)
+    page.get_by_label("A note").fill("Wings")
+
+    view.stop()
+    port = urlsplit(page.url).port
+    address = view("run", port)
+    expect(page.get_by_role("alert")).to_contain_text(f"--port {port}")
+    page.get_by_role("button", name="Leave note").click()
+    expect(page.get_by_role("alert")).to_be_focused()
+    refused = page.request.post(page.url, form={"text": "<b>Wings"})
+    assert (refused.status, "&lt;b&gt;Wings" in refused.text()) == (403, True)
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Open the address")
+    assert page.request.get(address).ok
+    page.reload()
     press(page, "Leave note")
-    assert len(run.status.commands) == 2
+    said = [(c.action, c.text) for c in run.status.commands]
+    assert said == [("note", "Wings"), ("accept", ""), ("note", "Wings")]
+
+
+def test_each_tabs_limit_is_set_or_refused_in_the_pages_words(seeded, view, page):
+    run, address = seeded(reviewing.plain), view("run")
+    tabs = [page, *(page.context.new_page() for _ in range(2))]
+    for tab in tabs:
+        tab.goto(address)
+        tab.get_by_text("Change the limits").click()
+    for typed, told in (("", "Fill in the limit"), ("0", "Calls cannot be 0. Give a whole number")):
+        page.get_by_label("Calls now").fill(typed)
+        press(page, "Set limits")
+        expect(page.get_by_role("alert")).to_contain_text(told)
+    for tab, calls in zip(tabs, (700, 800, 700), strict=True):
+        tab.get_by_label("Calls now").fill(str(calls))
+        press(tab, "Set limits")
+        expect(tab.get_by_role("status")).to_contain_text(f"calls {calls}")
+        assert run.status.call_limit == calls
+    assert "--call" not in tab.inner_text("main")
 
 
 def test_the_scale_is_given_and_a_skip_passes_over_the_whole_entity(seeded, view, page):

@@ -36,16 +36,20 @@ def test_a_person_follows_and_steers_a_live_run_without_a_reload(serve, view, pa
             assert started.wait(60)
             page.goto(view("r"))
             expect(page.locator("#spend")).not_to_have_text(page.locator("#spend").inner_text())
+            box = page.get_by_label("A hypothesis")
+            box.fill("Beasts that glow are fiercer")
             press(page, "Pause")
-            page.get_by_label("A hypothesis").fill("Beasts that glow are fiercer")
-            press(page, "Test it")
             page.get_by_text("Change the limits").click()
             page.get_by_label("Calls now").fill("4321")
             press(page, "Set limits")
+            expect(box).to_have_value("Beasts that glow are fiercer")
+            press(page, "Test it")
+            expect(box).to_be_empty()
             expect(page.locator("#spend")).to_contain_text("of 4,321 calls")
             expect(page.locator("#progress")).to_contain_text("Paused")
             press(page, "Continue")
-            page.get_by_label("A hypothesis").fill("Still typing")
+            box.fill("Still typing")
+            place = box.bounding_box()
         except BaseException:
             armchair.open("r").steer("stop")
             raise
@@ -56,9 +60,10 @@ def test_a_person_follows_and_steers_a_live_run_without_a_reload(serve, view, pa
     expect(page.get_by_text("new or regraded since your last visit")).to_be_visible()
     expect(page.locator("#state")).to_contain_text("Finished")
     expect(page.locator("#commands").get_by_text("taken up")).to_have_count(4)
-    expect(page.get_by_label("A hypothesis")).to_have_value("Still typing")
-    expect(page.get_by_label("A hypothesis")).to_be_focused()
-    assert [c.action for c in run.status.commands] == ["pause", "add", "budget", "continue"]
+    expect(box).to_have_value("Still typing")
+    expect(box).to_be_focused()
+    assert box.bounding_box() == pytest.approx(place, abs=2)
+    assert [c.action for c in run.status.commands] == ["pause", "budget", "add", "continue"]
 
 
 def test_a_page_that_is_up_to_date_is_told_so_without_opening_the_run(seeded, view, monkeypatch):

@@ -95,6 +95,11 @@ def read_amount(call: Call, prop: Property, average: bool) -> Reading:
     return reading.but(value=value, expected=expected)
 
 
+def numbers_in(text: str) -> list[float]:
+    """The dash of a range is no minus sign."""
+    return [float(each.replace(",", "")) for each in re.findall(rf"(?<!\d){_NUMBER}", text)]
+
+
 def _family(prop: Property) -> tuple[str, ...]:
     """The units that can be converted to the column's."""
     own = (family for family in _FAMILIES if prop.unit.casefold() in family)

@@ -1,5 +1,6 @@
-// Keeps a page up to date, and gives checking its keys. Every page works without it.
-"use strict";
+// Keeps a page up to date. Every page works without it.
+
+import { restoreDrafts } from "./forms.js";
 
 const SECONDS_BETWEEN_ASKS = 0.7;
 const regions = (page) => page.querySelectorAll("[data-live]");
@@ -29,6 +30,23 @@ function replace(region, html) {
     if (old) Object.assign(part, states.get(old));
     if (old === focused) part.focus({ preventScroll: true });
   }
+  restoreDrafts(region);
+}
+
+// The form that is being typed in, or pointed at, keeps its place on the screen.
+function keepingStill(change) {
+  const typing = document.activeElement.closest("input, textarea, select");
+  const anchor = typing ?? document.querySelector("form:hover");
+  const before = anchor?.getBoundingClientRect().top;
+  const { style } = document.body;
+  style.paddingTop = "";
+  change();
+  if (!anchor?.isConnected) return;
+  const wanted = anchor.getBoundingClientRect().top - before + scrollY;
+  // Scrolling cannot pass either end of the page, so the page is given the room.
+  style.paddingTop = `${Math.max(-wanted, 0)}px`;
+  style.minHeight = `${wanted + innerHeight}px`;
+  if (Math.abs(wanted - scrollY) >= 1) scrollTo(scrollX, wanted);
 }
 
 // Returns false if a region had to wait.
@@ -39,7 +57,7 @@ function takeFrom(page) {
     if (!region || served.get(fresh.id) === fresh.innerHTML) continue;
     if (isInUse(region)) whole = false;
     else {
-      replace(region, fresh.innerHTML);
+      keepingStill(() => replace(region, fresh.innerHTML));
       served.set(fresh.id, fresh.innerHTML);
     }
   }
@@ -47,13 +65,14 @@ function takeFrom(page) {
 }
 
 async function read(address) {
-  const response = await fetch(address);
-  if (response.status === 403) throw new Error("Another server has this port now");
+  const response = await fetch(address, { headers: { "Armchair-Once": document.body.dataset.once } });
+  if (response.status === 403) throw new Error("The server has a new token");
   if (response.status !== 200) return null;
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
 async function follow({ pulse, version }) {
+  const offline = document.getElementById("offline");
   let waiting = null;
   for (;;) {
     await new Promise((resume) => setTimeout(resume, SECONDS_BETWEEN_ASKS * 1000));
@@ -64,22 +83,11 @@ async function follow({ pulse, version }) {
       if (page) [waiting, version] = [page, page.body.dataset.version];
       if (waiting && takeFrom(waiting)) waiting = null;
       if (news && !page) takeFrom(news);
-      document.getElementById("offline").hidden = true;
+      offline.hidden = true;
     } catch {
-      document.getElementById("offline").hidden = false;
+      offline.hidden = false;
     }
   }
 }
 
 if (document.body.dataset.pulse) follow(document.body.dataset);
-
-document.addEventListener("keydown", (event) => {
-  const field = event.target.closest("input, textarea, select");
-  if (event.repeat || event.altKey || (field && (field.value || field.name !== "value"))) return;
-  const key = (event.ctrlKey || event.metaKey ? "Control+" : "") + event.key.toLowerCase();
-  const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  if (button) {
-    event.preventDefault();
-    button.click();
-  }
-});
