@@ -99,7 +99,6 @@ def run(
     job = Job.starting_from("run", question, records)
     aims: dict[str, Any] = {"outcome": outcome} if outcome else {}
     aims |= {"covariates": controls} if controls else {}
-    aims |= {"has_names": False} if inputs.roster and not inputs.can_be_asked(settings) else {}
     job.arguments |= aims
     return _study(job, inputs, None, run, from_run, dry_run, options, reporter, on_finding)
 
@@ -240,6 +239,8 @@ def _study(
 ) -> Run:
     settings = Settings.build(options)
     inputs.check_estimable(settings)
+    if not (settings.sample_from or inputs.can_be_asked(settings)):
+        job.arguments["has_names"] = False
     if settings.sample_from and inputs.roster and not inputs.listed:
         inputs.roster.require_names(ids_will_do=True)
         job.records = hold_back_rows(job.records, settings.sample_from)

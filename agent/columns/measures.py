@@ -34,7 +34,6 @@ from ..plan_rules import find_column
 from ..prompts import PROMPTS
 from ..subjects.base import Subjects
 from ..subjects.definitions import define_column
-from ..subjects.populations import has_names
 from .bases import column_as_tested, design_as_tested
 from .designs import design_of
 from .drafts import Drafter, Measure
@@ -107,7 +106,7 @@ class Columns:
 
     async def usual(self, population: Population) -> list[Variable]:
         """Era or size, and region, where the class has a name and they can be measured."""
-        if not (self.subjects.named and has_names(self._store)) or population.singular == "entity":
+        if not self.subjects.named or population.singular == "entity":
             return []
         found = []
         for fields in json.loads(render(PROMPTS / "rivals.jinja", population=population)):

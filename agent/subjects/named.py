@@ -26,6 +26,7 @@ from .base import Rejected
 from .copies import PARTS, set_copies_aside
 from .definitions import define_column
 from .joining import with_given_cells
+from .populations import has_names
 from .properties import write_column
 
 _RARE = 0.25
@@ -74,6 +75,11 @@ class NamedEntities:
     async def write_column(
         self, population: Population, planned: PlannedColumn, rejected: Rejected
     ) -> tuple[Property, str]:
+        if not has_names(self._bench.store):
+            raise Unmeasurable(
+                f'No column gives "{planned.phrase or planned.name}", and the rows have no names '
+                "for the model to estimate it by."
+            )
         if not planned.is_spelled_out:
             planned = await write_column(
                 self._bench.planner, self._bench.by_signs, population, planned, rejected
