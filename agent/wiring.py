@@ -92,6 +92,7 @@ class Study:
             store, bench.budget, lambda: bench.settings.hypothesis_limit, open_ended
         )
         self.look = CloserLook(store, bench.fillers, bench.reporter, ledger, subjects, self.columns)
+        batches = Batches(store, self.planner, librarian, self.columns, ledger)
         self.pursuit = Pursuit(
             store,
             bench.synonyms,
@@ -99,12 +100,12 @@ class Study:
             self.planner,
             self.columns.variables,
             self.look,
+            batches,
             bench.settings.seed,
         )
         aiming = Aiming(
             store, self.planner, self.columns, partial(population_of, store, bench.synonyms), ledger
         )
-        batches = Batches(store, self.planner, librarian, self.columns, ledger)
         self.sweeper = Sweeper(bench, self.planner, self.columns, ledger, aiming, batches, on_third)
         self.registrar = Registrar(
             store, bench.sources, bench.settings, partial(draw_more, bench), ledger

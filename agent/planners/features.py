@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from armchair.memory.records import Population, Property, Unmeasurable
+from armchair.memory.records import PlannedColumn, Population, Property, Unmeasurable
 from armchair.tools.models.steps import Objection, Reply, ask_step
 from armchair.tools.templates import render
 from armchair.tools.text.words import key_words
@@ -128,6 +128,11 @@ def _gist(question: str, population: Population) -> str:
 
 
 def _read(text: str, population: Population) -> Property | None:
+    planned = read_feature(text, population)
+    return define_column(planned, population) if planned else None
+
+
+def read_feature(text: str, population: Population) -> PlannedColumn | None:
     """A yes/no question, any question with its unit, or a quantity as in "weight (kg)"."""
     text, noun = text.strip(), re.escape(population.singular)
     if asked := _WITH_UNIT.fullmatch(text if text.endswith(")") else f"{text} (yes/no)"):
@@ -149,4 +154,4 @@ def _read(text: str, population: Population) -> Property | None:
         check_draft(draft)
     except Objection:
         return None
-    return define_column(draft.planned, population)
+    return draft.planned

@@ -12,6 +12,7 @@ _SECONDS_TO_WAIT = 1.5  # for a live run to take a command up
 
 _EXAMPLES = """\b
 Examples:
+  armchair steer RUN explain "have a coast"
   armchair steer RUN add "Island nations are richer"
   armchair steer RUN add --plan plan.json
   armchair steer RUN note "I care most about education"
@@ -31,8 +32,8 @@ def steer(
     action: Annotated[
         str | None,
         Argument(
-            help="add, note, follow, control, drop, accept, reject, pause, continue, stop "
-            "or budget. For a tree: suggest, veto or grow."
+            help="explain, add, note, follow, control, drop, accept, reject, pause, continue, "
+            "stop or budget. For a tree: suggest, veto or grow."
         ),
     ] = None,
     words: Annotated[list[str] | None, Argument(metavar="[ID] [TEXT]")] = None,

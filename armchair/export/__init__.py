@@ -107,7 +107,7 @@ def _write_answer(target: Path, tables: list[Answer], main: Answer | None) -> di
     if not tables:
         return {}
     return {
-        "answer.svg": render("answer.svg", answer=tables[0], prefix="", paper=True),
+        "answer.svg": render("answer.svg", answer=tables[0]),
         "answer.tex": "\n\n".join(map(as_latex, tables)),
     }
 

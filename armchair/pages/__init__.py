@@ -13,7 +13,8 @@ from armchair.tools.models.budget import describe_spend
 from armchair.tools.text import figures
 
 from ..report import cells, derivation, status, terms
-from . import forest, limits
+from . import limits
+from .forest import forest
 from .plot import bars, lay_out
 
 FOLDER = Path(__file__).parent / "templates"
@@ -42,8 +43,7 @@ def _environment() -> jinja2.Environment:
         "run_state": status.run_state,
         "figure": figures.figure,
         "LIMITS": limits,
-        "FOREST": forest,
-        "forest": forest.forest,
+        "forest": forest,
         "bars": bars,
         "lay_out": lay_out,
         "describe_spend": describe_spend,

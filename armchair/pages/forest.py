@@ -1,26 +1,22 @@
-"""Where each explanation goes in the figure of an answer. A template draws it."""
+"""Where each explanation goes in the figure of an answer. A template draws it.
+
+Places are percentages of the intervals' frame.
+"""
 
 from dataclasses import dataclass
 
 from armchair.memory.records import SUPPORTED
-from armchair.tools.text.figures import shorten
 
-from ..report.answer import Answer, Span
+from ..report.answer import Answer, Explanation, Span
 from .plot import compact, round_marks
-
-ROW, TOP = 30, 62  # pixels
-LEFT, RIGHT, WIDTH = 262, 542, 810  # of the intervals' frame, and of the whole
-_LETTERS, _MOST_ROWS = 38, 40
 
 
 @dataclass(frozen=True)
 class Line:
-    y: int
-    id: str
-    label: str
+    row: Explanation
     texts: list[str]  # as in the table
     held: bool
-    alone: Span | None  # in pixels
+    alone: Span | None
     joint: Span | None
 
 
@@ -29,35 +25,23 @@ class Forest:
     lines: list[Line]
     ticks: list[tuple[float, str]]
     zero: float
-    bottom: int
 
 
-def forest(answer: Answer) -> Forest:
-    answer = answer.but(rows=answer.rows[:_MOST_ROWS])
+def forest(answer: Answer, most_rows: int | None = None) -> Forest:
+    answer = answer.but(rows=answer.rows[:most_rows])
     spans = [answer.spans(row) for row in answer.rows]
     ends = [0.0, *(end for pair in spans for span in pair if span for end in span)]
     margin = 0.03 * (max(ends) - min(ends)) or 1
     low, high = min(ends) - margin, max(ends) + margin
 
     def x(value: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * (value - low) / (high - low), 1)
+        return round(100 * (value - low) / (high - low), 2)
 
     def placed(span: Span | None) -> Span | None:
         return span and (x(span[0]), x(span[1]), x(span[2]))
 
     lines = [
-        Line(
-            TOP + ROW * n,
-            row.id,
-            shorten(row.label, _LETTERS),
-            texts,
-            row.grade in SUPPORTED,
-            placed(alone),
-            placed(joint),
-        )
-        for n, (row, texts, (alone, joint)) in enumerate(
-            zip(answer.rows, answer.lines, spans, strict=True)
-        )
+        Line(row, texts, row.grade in SUPPORTED, placed(alone), placed(joint))
+        for row, texts, (alone, joint) in zip(answer.rows, answer.lines, spans, strict=True)
     ]
-    ticks = [(x(mark), compact(mark)) for mark in round_marks(low, high)]
-    return Forest(lines, ticks, x(0), TOP + ROW * len(lines) - ROW // 2)
+    return Forest(lines, [(x(mark), compact(mark)) for mark in round_marks(low, high)], x(0))

@@ -24,6 +24,7 @@ _BEST = 5
 _OTHERS = 3
 _IN_THE_ANSWER = 8
 _NOTES = 2
+_TRUST = "How far to trust it"
 
 
 class Line(Record):
@@ -57,6 +58,10 @@ class Digest(Record):
     ruled_out: list[Item]
     needs_a_person: list[Item]
     collect_next: list[Item]
+
+    @property
+    def trust(self) -> Passage | None:
+        return next((passage for passage in self.memo if passage.title == _TRUST), None)
 
     def __str__(self) -> str:
         passages = ["\n  ".join([each.title, *map(str, each.lines)]) for each in self.memo]
@@ -129,7 +134,7 @@ def _memo(
         "The answer so far": answer + [Line(text=report.tally.sentence)] * (count > len(asked)),
         "Best findings" if best else "Leads": list(map(in_full, behind[:_OTHERS])),
         "Ruled out": [Line(text=f.claim, finding=f, detail=f.summary) for f in against[:_OTHERS]],
-        "How far to trust it": [Line(text=text) for text in report.track_record],
+        _TRUST: [Line(text=text) for text in report.track_record],
         "What to collect next": [Line(text=i.advice, finding=i.finding) for i in to_collect[:2]],
     }
     return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
@@ -176,7 +181,7 @@ def _answer(
         ],
         "Ruled out": [Line(text=text) for text in filter(None, [what_is_ruled_out(table)])],
         "Also found": [Line(text=f"{f.claim}.", finding=f) for f in others[:1]],
-        "How far to trust it": [Line(text=text) for text in report.track_record[:1]],
+        _TRUST: [Line(text=text) for text in report.track_record[:1]],
         "Next step": [
             Line(text=_next_step(report.store, table, top), finding=next(iter(top), None))
         ]

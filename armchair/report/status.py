@@ -81,6 +81,7 @@ def response(command: Command) -> str:
     advice = {
         "follow": "Give a claim to follow it up with, such as 'Older ones are larger'.",
         "add": "Try it as a claim about two things that can be measured.",
+        "explain": "Try another, as what is said of some of them, or as a yes/no question.",
         "control": "Name another thing to allow for, as a quantity or a yes or no.",
         "suggest": "Try it as a question with a yes, a no or a number for its answer.",
     }.get(command.action, "")

@@ -21,20 +21,25 @@ from armchair.memory.records import (
     Plan,
     Population,
     RunInfo,
+    Sweep,
     Test,
+    Variable,
     stable_id,
 )
 from armchair.memory.store import Store
 from armchair.tools.text.names import tidy
 
+from ..report.digest import digest
+from ..report.report import Report
 from .findings import find_finding
 from .operations import reads, writes
 
 LIMITS = ("hypotheses", "splits", "hours", "cost_limit", "call_limit")
-_LONGEST_TEXT = 1000
+_LONGEST_TEXT, _LONGEST_EXPLANATION = 1000, 120
 _ABOUT_A_FINDING = ("follow", "control", "drop", "accept", "reject")
 _NEEDS_TEXT = {
     "add": "the hypothesis",
+    "explain": "the explanation",
     "note": "the note",
     "control": "what to allow for",
     "suggest": "the feature",
@@ -60,8 +65,12 @@ def steer(
     limits: Options | None = None,
     seen: int | None = None,
     plan: dict[str, Any] | None = None,
+    outcome_id: str = "",
 ) -> Command:
-    """`seen` counts the finding's commands that a page showed. If stale, nothing is saved."""
+    """`seen` counts the finding's commands that a page showed. If stale, nothing is saved.
+
+    What is to be explained is the finding's outcome, or `outcome_id`, or else that of the memo.
+    """
     if seen is not None and seen != store.count(Command, finding_id=finding_id):
         raise Conflict("This was reviewed in another tab. Look again, then save.")
     info, text, live = store.get(RunInfo, "run"), tidy(text), store.owned
@@ -85,6 +94,9 @@ def steer(
         store.add(command)
         if action in ("add", "follow", "control"):
             store.add(*(o.but(plan=written) for o in _openings(store, info, command, finding)))
+        elif action == "explain":
+            outcome_id = finding.outcome.id if finding and finding.outcome else outcome_id
+            store.add(_further_row(store, command, outcome_id))
         elif node and action == "veto":
             veto(store, node)
         elif finding and action != "note":
@@ -109,8 +121,8 @@ def _check(info: RunInfo, action: str, finding_id: str | None, text: str, live: 
         raise InputError(f"Say which finding to {action}, as in: {action} h1")
     if action in _NEEDS_TEXT and not any(map(str.isalpha, text)):
         raise InputError(f"Give {_NEEDS_TEXT[action]}, in words.")
-    if len(text) > _LONGEST_TEXT:
-        raise InputError(f"That is too long. Say it in {_LONGEST_TEXT} characters or fewer.")
+    if len(text) > (longest := _LONGEST_EXPLANATION if action == "explain" else _LONGEST_TEXT):
+        raise InputError(f"That is too long. Say it in {longest} characters or fewer.")
 
 
 def _checked_plan(store: Store, info: RunInfo, action: str, fields: dict[str, Any]) -> Plan:
@@ -170,6 +182,27 @@ def _openings(
         )
         for move in moves
     ]
+
+
+def _further_row(store: Store, command: Command, outcome_id: str) -> Opening:
+    from armchair.agent.search.follow_ups import ASKED_FOR
+
+    if not (outcome_id or command.finding_id) and (table := digest(Report(store)).answer):
+        outcome_id = table.outcome.id
+    sweep = next(iter(store.all(Sweep, outcome_id=outcome_id)), None)
+    if sweep is None:
+        raise InputError("There is no table of explanations to add it to. Test it as a hypothesis.")
+    if store.get(Population, sweep.population_id).simulated:
+        raise InputError("Simulated people's traits are fixed. Test it as a hypothesis.")
+    return Opening(
+        id=stable_id(command.id, "given"),
+        move="given",
+        population_id=sweep.population_id,
+        promise=ASKED_FOR,
+        variable_ids=[store.all(Variable, property_id=outcome_id)[0].id],
+        text=command.text,
+        command_id=command.id,
+    )
 
 
 def _judge(store: Store, command: Command, finding: Finding) -> None:

@@ -87,7 +87,10 @@ def steer(visit: Visit) -> str:
     id, action = visit.part("id") or node, cast(Action, typed.get("action", ""))
     seen = visit.number("seen") if id else None
     limits = typed_limits(typed) if action == "budget" else {}
-    given = visit.ask(steering.steer, action, id or None, typed.get("text", ""), limits, seen)
+    text, outcome = typed.get("text", ""), typed.get("outcome", "")
+    given = visit.ask(steering.steer, action, id or None, text, limits, seen, outcome_id=outcome)
+    if action == "explain":
+        return "#explain"
     if action == "budget":
         visit.message = f"The limits are set: {without_flags(given.text)}."
     return f"tree#{quote(node)}" if node else f"findings/{quote(id)}" if id else visit.section

@@ -9,6 +9,7 @@ from .plans import Plan
 Move = Origin | Literal["sharper", "control"]  # the last two annotate a finding
 Action = Literal[
     "add",
+    "explain",
     "note",
     "follow",
     "control",

@@ -82,7 +82,7 @@ def test_every_view_has_the_same_table(observed, cli, view, page):
         page.goto(address)
         expect(page.locator(".forest circle")).to_have_count(4)
         assert page.locator(".forest b").count() == 0
-    page.locator(".forest").get_by_role("link").first.locator("text").first.click()
+    page.locator(".forest").get_by_role("link").first.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("hunts")
     assert "forest" in observed._repr_html_()
     with pytest.raises(SystemExit, match=r"^0$"):

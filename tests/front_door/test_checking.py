@@ -72,6 +72,8 @@ def test_the_keyboard_answers_skips_and_undoes_beside_a_passage(seeded, view, pa
         assert asked(page) == name
     checks = {row.entity: row.checks[1].value for row in run.finding("h1").rows if row.checks[1]}
     assert checks == {names[0]: 1}
+    page.get_by_role("link", name="Back to the finding").click()
+    expect(page.get_by_role("row", name=names[1])).to_contain_text(source["quote"])
 
 
 def test_a_stale_tab_keeps_what_was_typed_and_undoes_nothing(seeded, view, page):

@@ -1,12 +1,17 @@
 """What the pages show, and how things are found on them, in a real browser."""
 
+import re
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from armchair.memory.records import Cell, Property
+import armchair
+from armchair.memory.records import Call, Cell, Property, Reading
 from armchair.memory.store import Store
 from armchair.report.cells import cell_text
-from support import reviewing
+from armchair.report.derivation import of_a_reply
+from support import reviewing, world
 from support.reviewing import POPULATION, at, press
 
 
@@ -130,3 +135,69 @@ def test_a_follow_up_that_failed_says_why_and_what_to_do(seeded, view, page):
         store.update(command, state="failed", response="That pair has been tried.")
     page.goto(at(view("run"), "findings/h1"))
     expect(page.locator("#commands")).to_contain_text("has been tried. Give a claim to follow")
+
+
+HOMES = [f"{kind} broadleaf and mixed forests" for kind in ("Temperate", "Tropical", "Upland")]
+
+
+def test_a_person_reads_the_answer_follows_its_rows_and_adds_one(serve, view, page):
+    names = ["Niger", "Nigeria", *world.beast_names(5, 43)]
+    data = pd.DataFrame({"entity": names, "lifespan": [world.traits(n)["lifespan"] for n in names]})
+    data["home"] = [None, *(HOMES * 15)[1:]]  # so Niger has cells, but no place in that finding
+    weight = {"weight": ["How heavy is this beast?", "number"]}
+    given = {"data": data, "properties": weight, "outcome": "lifespan", "hypotheses": 2}
+    run = armchair.run("Why do beasts live long?", run="run", **given, **serve().options)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(address := view("run"))
+    for passage in (run.digest.memo[0], run.digest.trust):
+        expect(page.get_by_text(passage.lines[0].text)).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    page.get_by_label("Add an explanation").fill("have more spots")
+    press(page, "Add the row")
+    expect(page.locator("#added")).to_contain_text("waits for armchair resume")
+    armchair.resume("run")
+    expect(page.get_by_role("row", name="more spots")).to_contain_text("not found")
+    press(page, "Check more spots")
+    expect(page.get_by_label("How many spots")).to_be_focused()
+
+    page.goto(address)
+    page.get_by_role("link", name="Cells of have home").click()
+    expect(page.get_by_role("heading", name="The entities")).to_be_in_viewport()
+    labels = [page.locator(".names").get_by_text(home).bounding_box() for home in HOMES]
+    ends = [end for box in labels for end in (box["x"], box["x"] + box["width"] - 1)]
+    assert [0, *ends, 360] == sorted([0, *ends, 360])
+
+    page.get_by_role("link", name="Findings").click()
+    for name, count in (("niger", 2), ("Nigeria", 3)):
+        page.get_by_label("Search").fill(name)
+        press(page, "Show")
+        expect(page.locator(".finding")).to_have_count(count)
+
+
+def test_a_converted_value_says_how_it_came_from_the_reply(serve, view, page):
+    asked = {"weight": ["How heavy is it, in kg?", "number"]}
+    options = serve(lambda body: {"value": "2 tonnes"}).options
+    armchair.table(entities=["Walrus"], properties=asked, run="run", **options)
+    page.goto(at(view("run"), "tables"))
+    page.get_by_role("link", name="~2").click()
+    expect(page.get_by_text("Converted to the column's unit")).to_contain_text(
+        re.compile("is 2,?000")
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "value", "steps"),
+    [
+        (" 14 days", 14, []),
+        (" 2 weeks", 14, ["is 14 days"]),
+        (" 1-3 weeks", 14, ["its middle, 2", "is 14 days"]),
+        (" 2 weeks", 16, ["is 14 days", "likely answers, 16"]),
+    ],
+)
+def test_each_step_from_a_reply_to_its_value_is_told(reply, value, steps):
+    prop = Property.define(name="gestation", kind="number", question="How long?", unit="days")
+    call = Call(id="", key="", model="", purpose="", request={"is_an_amount": True}, reply=reply)
+    said = of_a_reply(Reading(state="estimated", value=value), call, prop)
+    assert said.count(".") == len(steps)
+    assert all(f"{step}." in said for step in steps)

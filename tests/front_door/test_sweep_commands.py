@@ -66,3 +66,17 @@ def test_a_later_sweep_starts_from_an_earlier_ones_columns(sweep, cli):
     found = armchair.open("next").finding("h3")
     assert (found.exposure.name, found.outcome.name) == ("weight", "spots")
     assert len(set(sweep.endpoint.prompts("cell"))) == len(sweep.endpoint.prompts("cell"))
+
+
+def test_a_persons_explanation_becomes_a_whole_row_of_the_sweep(sweep, cli):
+    sweep()
+    for words in (["Can this beast fly?"], ["h1", "ferocity"], ["weight"], ["lifespan"]):
+        assert cli("steer", "r", "explain", *words)[0] == 0
+    assert cli("resume", "r")[0] == 0
+    run = armchair.open("r")
+    added = [row for row in run.digest.answer.rows if row.id in ("h3", "h4")]
+    assert {(row.prop.question, row.n) for row in added} == {("Can this beast fly?", 45), ("", 45)}
+    assert [c.response for c in run.status.commands if c.state == "failed"] == [
+        "That has been tried, as h1.",
+        "That is the outcome itself.",
+    ]
