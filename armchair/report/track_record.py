@@ -15,6 +15,8 @@ def track_record(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:
     if store.count(Population, simulated=True):
         real = "only a checked finding" if tally.grades["checked"] else "nothing here"
         return [f"The people are simulated: {real} is about real ones."]
+    if not store.count(Finding):  # rows may be under way, on estimates
+        return []
     if not any(labels for (labels,) in store.fields(Finding, "estimates")):
         return ["Every value that was tested is from your table, and no finding shows a cause."]
     return [

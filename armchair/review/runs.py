@@ -9,6 +9,8 @@ from armchair.memory.records import (
     Command,
     Entity,
     Finding,
+    Glimpse,
+    Hypothesis,
     InputError,
     Lookup,
     Node,
@@ -39,7 +41,7 @@ class Pulse(Record):
 def pulse(store: Store, with_cells: bool = False) -> Pulse:
     if not store.owned:
         return Pulse(command=info(store).command)
-    shown: list[type[Record]] = [RunInfo, Finding, Command, Node, Lookup]
+    shown: list[type[Record]] = [RunInfo, Hypothesis, Glimpse, Finding, Command, Node, Lookup]
     shown += [Cell, Entity] if with_cells else []
     now = status(store, count_cells=False)
     version = stable_id(os.getpid(), id(store), [store.writes[kind.table] for kind in shown])
@@ -84,5 +86,5 @@ def digest(store: Store) -> digests.Digest:
 
 
 @reads
-def answers(store: Store) -> list[answer.Answer]:
-    return answer.answers(Report(store))
+def answers(store: Store, outcome_id: str | None = None) -> list[answer.Answer]:
+    return answer.answers(Report(store), outcome_id)

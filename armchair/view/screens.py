@@ -20,10 +20,17 @@ def overview(visit: Visit) -> web.Response:
     if first := next(iter(visit.sections)):
         return visit.go(first)
     since, status = visit.last_visit(), visit.ask(runs.status, False)
+    digest = visit.ask(runs.digest)
+    main, levels = digest.answer, []
+    if main and main.outcome.kind == "category":  # each row is in the table of its own level
+        levels = [
+            each for each in visit.ask(runs.answers, main.outcome.id) if each.title != main.title
+        ]
     response = visit.show(
         "overview.html",
         status=status,
-        digest=visit.ask(runs.digest),
+        digest=digest,
+        other_levels=levels,
         new=visit.ask(findings.changed_since, since),
         path=_path(visit),
         how_to_check=how_to_check(status, visit.folder and visit.folder.path),

@@ -131,3 +131,13 @@ def test_the_table_fills_in_and_its_export_can_start_another_run(serve):
     assert set(asked) < set(again.frame)
     sides = {"exposure": "hunts", "outcome": "lifespan", "data": Path("out/table.csv")}
     assert armchair.test("So", **sides, **serve(script).options).ranked()[0].grade == "estimated"
+
+
+def test_every_row_of_a_category_outcome_is_on_the_first_screen(serve, view, page):
+    data = beasts()
+    data["fins"], data["wings"] = (data.home == "sea").astype(int), (data.home == "air").astype(int)
+    data = data[["fins", "wings"]].mul(1 - data.hunts, axis=0).assign(home=data.home)
+    options = {"outcome": "home", "hypotheses": 2, "run": "run", **serve().options}
+    assert len(armchair.run("Why?", data=data.reset_index(), **options).digest.answer.rows) == 1
+    page.goto(view("run"))
+    assert sorted(page.get_by_role("rowheader").all_inner_texts()) == ["fins", "wings"]
