@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from armchair.agent import faults
 from armchair.agent.planners import explanations
+from armchair.tools.cells.privacy import Privacy
 from armchair.tools.models import endpoints, gateway
 from armchair.tools.models.embedded.backend import Embedded
 from armchair.tools.wikimedia.client import ADDRESSES
@@ -52,6 +53,16 @@ def _no_library(request, monkeypatch):
     """A scripted model knows none of its traits, and each would be piloted to show that."""
     if "library" not in request.node.name:
         monkeypatch.setattr(explanations, "shelf", lambda name: {})
+
+
+@pytest.fixture
+def unjudged(monkeypatch):
+    """For counting the calls of cells alone, without the one that asks if a column is private."""
+
+    async def harmless(self, prop):
+        return "harmless"
+
+    monkeypatch.setattr(Privacy, "verdict", harmless)
 
 
 @pytest.fixture(scope="session")

@@ -162,7 +162,7 @@ def test_a_fully_specified_test_needs_only_cells_and_states_what_it_found(serve)
     finding = only_finding(endpoint, "Heavy ones die young", **given)
     assert {purpose_of(body) for body in endpoint.requests} == {"cell"}
     assert (finding.grade, finding.n) == ("estimated", 60)
-    assert finding.claim.endswith("lifespan is higher among beasts with higher weight")
+    assert finding.claim.endswith("lifespan is higher among entities with higher weight")
     assert (
         only_finding(endpoint, "Heavy ones die young", direction="negative", **given).grade
         == "not_found"

@@ -134,21 +134,35 @@ def test_lopsided_missing_cells_withhold_the_grade(serve):
     assert "speed is missing for" in finding.summary
 
 
-def test_a_pair_that_is_one_thing_by_definition_is_an_artefact_and_ranks_last(serve):
+def with_definition(serve, answer, outcome):
     def script(body):
-        return {"value": True} if "definition" in prompt_of(body) else world.script(body)
+        return {"value": answer} if "definition" in prompt_of(body) else world.script(body)
 
-    options = serve(script).options
-    (finding,) = armchair.test("Beasts that are heavier live longer", **options).ranked()
+    plan = {
+        "claim": "Heavy ones have more",
+        "exposure": {"name": "weight", "kind": "number", "question": "How heavy is this beast?"},
+        "outcome": {
+            "name": outcome,
+            "kind": "number",
+            "question": "How long does this beast live?",
+        },
+    }
+    options = {"entities": world.beast_names(0, 60), **serve(script).options}
+    return armchair.test(plan=plan, **options).finding("h1")
+
+
+def test_a_pair_that_is_one_thing_by_definition_is_an_artefact_and_ranks_last(serve):
+    finding = with_definition(serve, True, "body mass")
     assert (finding.grade, finding.score) == ("artefact", 0)
 
 
-def test_a_definition_check_that_got_no_answer_is_not_called_passed(serve):
-    def script(body):
-        return {"value": None} if "definition" in prompt_of(body) else world.script(body)
+def test_one_yes_from_the_model_makes_no_artefact_of_unlike_things(serve):
+    assert with_definition(serve, True, "lifespan").grade == "estimated"
 
-    run = armchair.test("Beasts that are heavier live longer", **serve(script).options)
-    assert [c.passed for c in run.finding("h1").challenges if c.kind == "definition"] == [None]
+
+def test_a_definition_check_that_got_no_answer_is_not_called_passed(serve):
+    challenges = with_definition(serve, None, "body mass").challenges
+    assert [c.passed for c in challenges if c.kind == "definition"] == [None]
 
 
 @pytest.fixture

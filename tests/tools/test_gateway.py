@@ -12,6 +12,8 @@ from armchair.tools.models.endpoints import resolve
 from support.endpoint import DROP, Failure, Text
 from support.world import beast_names, entity_of
 
+pytestmark = pytest.mark.usefixtures("unjudged")
+
 AGE = {"age": ["How old is it?", "0-120"]}
 KEY = "sk-a-very-secret-key"
 

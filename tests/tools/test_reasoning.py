@@ -14,6 +14,8 @@ from armchair.tools.progress import Reporter
 from support import world
 from support.endpoint import Failure, Text, purpose_of
 
+pytestmark = pytest.mark.usefixtures("unjudged")
+
 AGE = {"age": ["How old is it?", "0-120"]}
 ANSWER = '{"value": 42}'
 

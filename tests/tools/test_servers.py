@@ -20,6 +20,8 @@ from armchair.tools.sources.web import Web
 from support import world
 from support.endpoint import Failure, Raw, Text
 
+pytestmark = pytest.mark.usefixtures("unjudged")
+
 COLUMNS = {name: [f"What is its {name}?", "0-120"] for name in ("age", "size")}
 
 

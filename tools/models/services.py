@@ -1,7 +1,6 @@
 """The gateway to a source's service, such as a search engine. Its outages do not stop the run."""
 
 import time
-from functools import cached_property
 
 from armchair.memory.records import Call, SourceUnavailable, stable_id
 
@@ -16,25 +15,22 @@ _LONGEST_WAIT = 300.0  # seconds
 _SECONDS_CLOSED = 60.0  # after an outage, so that each waiting query need not find it out again
 
 
+class Rejected(SourceUnavailable):
+    """The service is up, and will not take this query."""
+
+
 class ServiceGateway(Gateway):
     """Its backend takes the query as a request's `prompt`, and answers `{"reply": text}`."""
 
     _closed = ""  # why no query is sent
     _reopens = 0.0
 
-    @cached_property
-    def _rejected_queries(self) -> dict[str, str]:
-        """With the reason. Many entities may wait on one query, and each would send it again."""
-        return {}
-
     async def fetch(self, query: str, purpose: str = "search") -> str:
         """The journalled reply. Raises SourceUnavailable."""
-        if query not in self._rejected_queries:
-            call = await self.ask(Request(purpose=purpose, prompt=query, max_tokens=0))
-            if not call.error:
-                return call.reply
-            self._rejected_queries[query] = call.error
-        raise SourceUnavailable(self._rejected_queries[query])
+        call = await self.ask(Request(purpose=purpose, prompt=query, max_tokens=0))
+        if call.error:
+            raise Rejected(call.error)
+        return call.reply
 
     def key(self, request: Request) -> str:
         return stable_id(self.endpoint.name, request.prompt)

@@ -10,7 +10,7 @@ from armchair.memory.records import SourceUnavailable
 
 from ..models.dispatch import Accounts
 from ..models.endpoints import Endpoint, checked_url, setting
-from ..models.services import ServiceGateway
+from ..models.services import Rejected, ServiceGateway
 from ..text.names import tidy
 from .cache import ReplyCache
 from .transport import TOO_SLOW, Transport
@@ -67,6 +67,7 @@ class Wikimedia:
         self._transport = Transport(accounts)
         self._cache = ReplyCache()
         self._gateways: dict[str, ServiceGateway] = {}
+        self._rejected: dict[str, str] = {}  # or each entity of a batch would send it again
 
     async def close(self) -> None:
         await self._transport.close()
@@ -110,9 +111,13 @@ class Wikimedia:
             if address not in self._gateways:
                 endpoint = Endpoint("wikimedia", "wikimedia")
                 self._gateways[address] = ServiceGateway(endpoint, self._transport, self._accounts)
+            if url in self._rejected:
+                problems.append(self._rejected[url])
+                continue
             try:
                 reply = await self._gateways[address].fetch(url)
             except SourceUnavailable as error:
+                self._rejected |= {url: str(error)} if isinstance(error, Rejected) else {}
                 problems.append(str(error))
                 continue
             self._cache.put(url, reply)
