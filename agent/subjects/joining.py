@@ -76,7 +76,7 @@ def _match(entities: Sequence[Entity], rows: Sequence[GivenRow]) -> dict[str, Gi
     found: dict[str, GivenRow] = {}
     for entity in entities:
         keys = filter(None, [entity.name, entity.item, PurePosixPath(entity.item).stem])
-        places = next(filter(None, map(index.find_all, keys)), [])
+        places: list[int] = next(filter(None, map(index.find_all, keys)), [])
         if len(places) == 1:
             found[entity.id] = rows[places[0]]
     uses = Counter(row.id for row in found.values())

@@ -171,7 +171,8 @@ def test_a_dry_run_writes_a_plan_that_can_be_edited_and_tested(serve, cli):
     (finding,) = json.loads(cli("test", "--plan", "a/plan.json", "--json", *flags)[1])
     assert finding["grade"] == "not_found"
     assert finding["claim"] == "Lifespan is lower among beasts with higher weight"
-    assert set(map(purpose_of, endpoint.requests)) <= {"names", "check", "cell"}
+    naming = {"parts", "count", "names", "alias"}
+    assert set(map(purpose_of, endpoint.requests)) <= naming | {"check", "cell"}
 
 
 def test_a_plan_can_name_the_users_columns_and_be_added_to_a_run(serve, cli):

@@ -19,9 +19,10 @@ TRAITS = {
     "have more heads": ("heads", "How many heads has this beast?", "heads", "high"),
 }
 PARTS = {
-    "kind": ["horned", "winged", "scaled", "furred", "shelled", "tusked"],
+    "type": ["horned", "winged", "scaled", "furred", "shelled", "tusked"],
     "world region": ["hills", "marsh", "forest", "shore", "desert", "caves"],
     "date": ["ancient", "medieval", "modern"],
+    "century": ["1700s", "1800s", "1900s"],
     "country": ["Ruritania", "Erewhon", "Utopia"],
 }
 FACTS = ["weight", "lifespan", "spots", "dreams"]

@@ -1,62 +1,48 @@
-"""Ways to cut a class into short lists. They are fixed, so no hypothesis can shape them."""
+"""How large a class is, and how to cut it into short lists.
 
+The model is shown the name of the class and nothing else, so no hypothesis can shape them.
+"""
+
+import asyncio
 from itertools import zip_longest
 
-from armchair.memory.records import Realm
+from armchair.memory.records import Population, Realm
 
-_HOMES = [
-    "the United States",
-    "Britain",
-    "Asia",
-    "France",
-    "Latin America",
-    "Germany or Austria",
-    "Africa",
-    "Southern Europe",
-    "Eastern Europe",
-    "Northern Europe",
-    "the Middle East",
-    "Canada or Australia",
-]
-_REGIONS = [
-    "North America",
-    "Western Europe",
-    "East Africa",
-    "South America",
-    "East Asia",
-    "Australia and the Pacific",
-    "South Asia",
-    "West Africa",
-    "Central America and the Caribbean",
-    "Northern Europe",
-    "Southeast Asia",
-    "the Middle East",
-    "Southern Africa",
-    "Eastern Europe",
-    "Central Asia",
-    "Southern Europe",
-    "North Africa",
-]
-_BIRTHS = [
-    "between 1850 and 1899",
-    "between 1925 and 1949",
-    "between 1800 and 1849",
-    "between 1900 and 1924",
-    "in the 1700s",
-    "after 1950",
-    "before 1700",
-]
-_ERAS = ["from before 1900", "from 1900 to 1949", "from 1950 to 1979", "from 1980 or later"]
+from ..models.gateway import Gateway
+from .listing import ask_list
 
 LETTERS = [f"whose names start with {letter}" for letter in "SCMBAPTGLRHDWKFENOIVJU"]
+_WAYS: dict[Realm, list[str]] = {
+    "people": ["century", "country"],
+    "places": ["world region", "date"],
+    "animals or plants": ["type", "world region"],
+    "other": ["date", "world region", "type"],
+}
+_STARTS = {  # grammars, for a backend that takes them
+    way: f'root ::= " " {first} [^\\n]* "\\n"+'
+    for way, first in {"date": "[0-9]", "century": "[0-9]", "type": "[a-z]"}.items()
+}
+_SLICES, _TOKENS_PER_PART = 18, 5
+_MANY = 1000  # a small model says this of any class that nobody has counted
 
 
-def natural_slices(realm: Realm) -> list[str]:
-    """Eras and regions in turn."""
-    families = {
-        "people": [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]],
-        "places": [[f"in {region}" for region in _REGIONS]],
-        "animals or plants": [[f"native to {region}" for region in _REGIONS]],
-        "other": [_ERAS, [f"from {home}" for home in _HOMES]],
-    }[realm]
-    return [each for turn in zip_longest(*families) for each in turn if each]
+async def slices_of(population: Population, planner: Gateway) -> list[str]:
+    """A slice of each way in turn."""
+    ways = _WAYS[population.realm]
+    cuts = await asyncio.gather(*(_cut(population, planner, w, _SLICES // len(ways)) for w in ways))
+    return list(dict.fromkeys(each for turn in zip_longest(*cuts) for each in turn if each))
+
+
+async def _cut(population: Population, planner: Gateway, way: str, most: int) -> list[str]:
+    """Asked for the dates or types of empires, a small model would give "Roman; Mongol"."""
+    grammar = _STARTS.get(way, "")
+    told = {"name": population.name, "way": way}
+    parts = await ask_list(planner, "parts", most, _TOKENS_PER_PART * most, grammar, **told)
+    lead_in = "of this type:" if way == "type" else "from"
+    return [f"{lead_in} {part}" for part in parts[:most]]
+
+
+async def size_of(population: Population, planner: Gateway) -> int:
+    """About how many members it has in all, or 0 for many."""
+    said = "".join(await ask_list(planner, "count", 1, 4, name=population.name)).replace(",", "")
+    return int(said) if said.isdecimal() and int(said) < _MANY else 0

@@ -46,7 +46,7 @@ class Embedded(Backend):
         self._engine: Engine | None = None
 
     async def start(self) -> None:
-        await self._started()
+        await self.engine()
 
     async def close(self) -> None:
         if self._engine is not None:
@@ -54,7 +54,7 @@ class Embedded(Backend):
             self._engine = None
 
     async def answer(self, request: Request) -> Outcome:
-        engine = await self._started()
+        engine = await self.engine()
         try:
             return await asyncio.wrap_future(engine.answer(request)) | {"revision": engine.revision}
         except Fault:
@@ -65,14 +65,14 @@ class Embedded(Backend):
             ) from error
 
     async def hidden_states(self, requests: Sequence[Request]) -> np.ndarray:
-        engine = await self._started()
+        engine = await self.engine()
         rows, width = [], self.capabilities.slots or 1
         for start in range(0, len(requests), width):
             futures = map(engine.state, requests[start : start + width])
             rows += await asyncio.gather(*map(asyncio.wrap_future, futures))
         return np.array(rows, np.float32)
 
-    async def _started(self) -> "Engine":
+    async def engine(self) -> "Engine":
         if self._engine is None:
             async with self._starting:
                 self._engine = self._engine or await in_background(self._load)
