@@ -4,6 +4,8 @@ import random
 import re
 from typing import Any
 
+from armchair.tools.frames.slices import LETTERS
+
 from .vocabulary import column_in, wordings
 from .world import World
 
@@ -22,7 +24,7 @@ class StandIn:
         self._columns = random.Random(f"{world.seed} obvious").sample(
             sorted(world.columns), len(world.columns)
         )
-        self._slices: dict[str, int] = {}
+        self._waves: dict[tuple[str, int], int] = {}
 
     def reply(self, purpose: str, prompt: str, schema: dict[str, Any], seed: int) -> dict[str, Any]:
         last = prompt.rpartition("\n")[2]
@@ -34,8 +36,7 @@ class StandIn:
             case "scope" | "elsewhere":
                 return {"plural": "islands", "singular": "island", "realm": "places"}
             case "names":
-                start = 10 * self._slices.setdefault(last, len(self._slices))
-                return {"names": list(self._row)[start : start + 10]}
+                return {"names": self._names(last)}
             case "parts" | "count" | "alias":
                 return {purpose: []}
             case "facts":
@@ -58,6 +59,14 @@ class StandIn:
             case "reading":
                 return {"answer": "yes" if column_in(last) in self._binary else "high"}
         return {}
+
+    def _names(self, asked: str) -> list[str]:
+        """Ten new ones, which do not depend on the order in which a wave's requests arrive."""
+        letter = next(each for each in LETTERS if each in asked)
+        description, _, known = asked.partition(letter)
+        wave = self._waves.setdefault((description, known.count(",")), len(self._waves))
+        start = 10 * (wave * len(LETTERS) + LETTERS.index(letter))
+        return list(self._row)[start : start + 10]
 
     def _value(self, question: str, entity: str) -> float | bool | None:
         row = self._row.get(entity)
