@@ -76,9 +76,11 @@ async def test_indicators_are_asked_apart_and_counted():
     def script(request):
         asked = request.prompt + request.prefill
         assert not ("purr" in asked and "bark" in asked)
+        if request.prefill.endswith("->"):
+            return says(" none")
         if "Rex" in asked and "bark" in asked:
             return says("unknown")
-        return says("no" if "bark" in asked or "Sensitive?" in asked else "yes")
+        return says("no" if "bark" in asked else "yes")
 
     signs = ["Does this pet purr?", "Does this pet bark?", "Does this pet climb?"]
     prop = Property.define(name="catlike", kind="number", question="How?", indicators=signs)
@@ -88,8 +90,8 @@ async def test_indicators_are_asked_apart_and_counted():
 
 
 def knows_only_cats(request):
-    if "Sensitive?" in request.prefill:
-        return yes_with_chance(0.01)
+    if request.prefill.endswith("->"):
+        return says(" none")
     if "Heard of" not in request.prefill:
         return says(" 4")
     return yes_with_chance(0.9 if request.prefill.endswith("cat?") else 0.01)
@@ -129,6 +131,15 @@ async def test_a_name_is_recognised_without_its_context_and_estimated_with_it():
     legs = Property.define(name="a", kind="number", question="a?")
     assert (await filled(backend, legs, ["cat (Felis (L.))"]))["cat (Felis (L.))"].value == 4
     assert "cat (Felis (L.))" in backend.asked[-1].prefill
+
+
+@pytest.mark.parametrize(("none", "state"), [(0.5, "withheld"), (0.9, "estimated")])
+async def test_the_embedded_model_s_private_topics_count_together(none, state):
+    topics = {" none": none} | dict.fromkeys([" health", " sex", " crime"], (1 - none) / 3)
+    judged = {"reply": " none", "tokens": [Token(text=" none", alternatives=topics)]}
+    backend = Scripted(lambda r: judged if r.prefill.endswith("->") else yes_with_chance(0.9))
+    prop = Property.define(name="x", kind="binary", question="Is this actor in an open marriage?")
+    assert (await filled(backend, prop, ["Ann"]))["Ann"].state == state
 
 
 @pytest.mark.parametrize("command", ["run", "test", "table", "tree", "predict", "resume"])

@@ -11,11 +11,12 @@ from typing import Literal
 
 from armchair.memory.records import Property, Reading
 
+from ..models.request import Request
 from ..tasks import Once
 from ..templates import render_blocks
 from ..text.meaning import Meaning
-from .asker import Asker
-from .requests import PROMPTS
+from .asker import Asker, without_reply
+from .requests import PROMPTS, one_word
 
 Verdict = Literal["harmless", "doubtful", "private"]
 
@@ -26,10 +27,11 @@ YEAR_OF_DEATH = Property.define(
     name="year_of_death", kind="number", question=_QUESTIONS["year_of_death"], unit="year"
 )
 
+_TOPICS = [" health", " sex", " crime", " none"]
 _CLOSE = 0.4  # a cosine with an example
 _PRIVATE_LEAD, _THINGS_LEAD = 0.1, 0.2  # of one kind's nearest example over the others'
 # Chances of yes. A guess about the living does more harm than a gap.
-_PRIVATE, _ALIVE, _ANY_ALIVE = 0.5, 0.25, 0.05
+_PRIVATE, _ALIVE, _ANY_ALIVE = 0.35, 0.25, 0.05
 _UNSURE_OF_YEAR = 0.1  # the embedded model half takes a year of retirement for one of death
 
 
@@ -50,7 +52,7 @@ class Privacy:
         return await self._verdicts.get(prop.id, lambda: self._judge_column(prop))
 
     async def is_long_dead(self, plural: str) -> bool:
-        answer = await self._ask("any_alive", "living_class.jinja", plural)
+        answer = await self._ask("any_alive", plural, "living_class.jinja")
         return answer.measurement is not None and float(answer.measurement) < _ANY_ALIVE
 
     async def _judge_column(self, prop: Property) -> Verdict:
@@ -71,7 +73,7 @@ class Privacy:
         is_of_things = of_things >= max(_CLOSE, max(public, private) + _THINGS_LEAD)
         if is_of_things and private < _CLOSE and not self._meaning.by_spelling:
             return "harmless"
-        answer = await self._ask("private", "private_column.jinja", wording)
+        answer = await self._is_private(wording)
         if answer.measurement is not None:
             return "private" if float(answer.measurement) > _PRIVATE else "harmless"
         declined = answer.state == "refused"  # as it may just because the matter is private
@@ -79,7 +81,18 @@ class Privacy:
             return "private"
         return "harmless" if of_things > max(public, private) else "doubtful"
 
-    async def _ask(self, question: str, examples: str, subject: str) -> Reading:
+    async def _is_private(self, wording: str) -> Reading:
+        if not (self._begun and self._judges):
+            return await self._ask("private", wording)
+        blocks = render_blocks(PROMPTS / "private_column.jinja", wording=wording)
+        request = Request(purpose="cell", probabilities=True, **blocks | one_word(_TOPICS))
+        call = await self._asker.gateway.ask(request)
+        said = call.tokens[0].alternatives if call.tokens else {call.reply: 1.0}
+        if not (total := sum(said.get(topic, 0) for topic in _TOPICS)):
+            return without_reply(call) or Reading(state="invalid")
+        return Reading(state="estimated", expected=1 - said.get(" none", 0) / total)
+
+    async def _ask(self, question: str, subject: str, examples: str = "") -> Reading:
         """Any endpoint gets it in the form of a cell. The embedded model needs the examples."""
         if not self._judges:
             return Reading(state="unknown")

@@ -53,7 +53,7 @@ def cell_request(
     fields: dict[str, Any] = {t: blocks[t] for t in ("system", "prompt", "prefill") if t in blocks}
     fields["max_tokens"] = max_tokens
     if scale:
-        fields |= _one_word(ratings.WORDS[end]) | {"rating_words": ratings.WORDS[end]}
+        fields |= one_word(ratings.WORDS[end]) | {"rating_words": ratings.WORDS[end]}
     elif amount:
         fields |= {"grammar": amounts.grammar(prop), "stop": amounts.STOPS, "is_an_amount": True}
     elif fields.get("prefill") or "constrained" in blocks:
@@ -137,7 +137,7 @@ def _constraints(prefill: str, prop: Property) -> dict[str, Any]:
     in_json, space = prefill.startswith("{"), " " * bool(prefill)
     if prop.kind == "binary":
         words = ["true", "false", "null"] if in_json else ["Yes", "No", "yes", "no"]
-        return _one_word([space + word for word in words])
+        return one_word([space + word for word in words])
     if prop.kind == "category":
         return {
             "grammar": f"root ::= {one_of([' null', *(f' {literal(v)}' for v in prop.levels)])}"
@@ -149,7 +149,7 @@ def _constraints(prefill: str, prop: Property) -> dict[str, Any]:
     return {"grammar": grammar, "stop": ["}", ", "]}
 
 
-def _one_word(words: Sequence[str]) -> dict[str, Any]:
+def one_word(words: Sequence[str]) -> dict[str, Any]:
     return {"grammar": f"root ::= {one_of(words)}", "max_tokens": 1, "start_suffices": True}
 
 
