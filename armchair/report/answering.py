@@ -12,23 +12,27 @@ from .tally import BY_WHOM
 _NAMED, _LEADS = 3, 2
 
 
-def what_held(answer: Answer, whose: str) -> str:
-    """Those of the best grade that any row has."""
+def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
+    """Those of the best grade that any row has, counted among all that the outcome was given."""
     tested = [row for row in answer.rows if row.r and row.grade]
-    count = plural(len(tested), "explanation")
+    elsewhere = [row for table in other_levels for row in table.rows if row.r and row.grade]
+    count = plural(len(tested + elsewhere), "explanation")
     if not tested:
         waiting = any(row.grade is None for row in answer.rows)
         why = "is tested yet" if waiting else "could be measured"
         return f"No explanation of {answer.quantity} {why}."
     best = [row for row in tested if row.grade == tested[0].grade]
     if (grade := best[0].grade) not in SUPPORTED:
-        none = f"In {whose}, none of {count} of {answer.quantity} held."
+        what = answer.outcome.label if elsewhere else answer.quantity
+        none = f"In {whose}, none of {count} of {what} held."
         return (
             f"{none} As a lead, it is {_ways(answer, best[:_LEADS])}." if grade == "lead" else none
         )
     held = sum(row.grade in SUPPORTED for row in tested)
     said = f"{BY_WHOM[grade].capitalize()}, {answer.quantity} is {_ways(answer, best[:_NAMED])}."
-    return f"{said} Of {count}, {held} held{_together(answer)}."
+    also = sum(row.grade in SUPPORTED for row in elsewhere)
+    more = f" {also} more held for another {answer.outcome.label}." * bool(also)
+    return f"{said} Of {count}, {held} held{' for this' * bool(also)}{_together(answer)}.{more}"
 
 
 def what_is_ruled_out(answer: Answer) -> str:

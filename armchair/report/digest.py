@@ -94,13 +94,13 @@ def digest(report: Report) -> Digest:
         for f in unchecked + simulated + leads
         if f.is_correlation and f.estimates
     ][:_OTHERS]
-    table = _main(report, asked)
+    tables = _main(report, asked)
     return Digest(
-        answer=table,
+        answer=next(iter(tables), None),
         tested=report.tally.tested,
         confirmations=report.tally.confirmations,
-        memo=_answer(report, table, asked, best)
-        if table
+        memo=_answer(report, tables, asked, best)
+        if tables
         else _memo(report, asked, best, leads, ruled_out, to_collect),
         best=[Item(finding=f, advice=f.why) for f in best[:_BEST]],
         ruled_out=[Item(finding=f, advice=f.summary) for f in ruled_out],
@@ -146,12 +146,12 @@ def _asked(store: Store) -> list[Finding]:
     return store.all(Finding, id=[each.id for each in own])
 
 
-def _main(report: Report, asked: list[Account]) -> Answer | None:
-    """The table of the outcome that was asked about, or else the one with the best finding."""
+def _main(report: Report, asked: list[Account]) -> list[Answer]:
+    """The tables of the outcome that was asked about, or else of the one with the best finding."""
     store = report.store
     sweeps = {sweep.id: sweep.outcome_id for sweep in store.all(Sweep)}
     if store.get(RunInfo, "run").command == "test" or (asked and not sweeps):
-        return None
+        return []
     aims = [id for (id,) in store.fields(Variable, "property_id", asked_about=True)[-1:]]
     best = store.top(Finding, "score", 1, sweep_id=list(sweeps))
     for outcome_id in filter(
@@ -159,18 +159,20 @@ def _main(report: Report, asked: list[Account]) -> Answer | None:
     ):
         if tables := answers(report, outcome_id):  # one for each level, if it is a category
             scores = dict(store.fields(Finding, "id", "score", id=[t.rows[0].id for t in tables]))
-            return max(tables, key=lambda table: scores.get(table.rows[0].id, 0))
-    return None
+            return sorted(tables, key=lambda table: -scores.get(table.rows[0].id, 0))
+    return []
 
 
 def _answer(
-    report: Report, table: Answer, asked: list[Account], best: list[Account]
+    report: Report, tables: list[Answer], asked: list[Account], best: list[Account]
 ) -> list[Passage]:
-    """Short enough to read beside the table."""
+    """Short enough to read beside the first table."""
+    table, *other_levels = tables
     findings = report.store.all(Finding, id=[row.id for row in table.rows])
     by_id = {finding.id: finding for finding in findings}
     opening = [Line(text=f"{f.answer} {_claimed(f)}", finding=f) for f in asked]
-    opening.append(Line(text=what_held(table, whose(findings[0]) if findings else "")))
+    source = whose(findings[0]) if findings else ""
+    opening.append(Line(text=what_held(table, source, other_levels)))
     shown = [by_id[row.id] for row in table.rows[:1] if row.grade in (*SUPPORTED, "lead")]
     others = [f for f in best if f.id not in by_id and f not in asked]
     top = report.accounts(shown)

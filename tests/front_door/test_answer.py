@@ -138,6 +138,9 @@ def test_every_row_of_a_category_outcome_is_on_the_first_screen(serve, view, pag
     data["fins"], data["wings"] = (data.home == "sea").astype(int), (data.home == "air").astype(int)
     data = data[["fins", "wings"]].mul(1 - data.hunts, axis=0).assign(home=data.home)
     options = {"outcome": "home", "hypotheses": 2, "run": "run", **serve().options}
-    assert len(armchair.run("Why?", data=data.reset_index(), **options).digest.answer.rows) == 1
+    digest = armchair.run("Why?", data=data.reset_index(), **options).digest
+    assert len(digest.answer.rows) == 1
+    assert "Of 2 explanations, 1 held for this" in str(digest)
+    assert "1 more held for another home." in str(digest)
     page.goto(view("run"))
     assert sorted(page.get_by_role("rowheader").all_inner_texts()) == ["fins", "wings"]
