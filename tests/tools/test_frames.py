@@ -16,6 +16,7 @@ from support import world
 from support.endpoint import Text, prompt_of, purpose_of
 
 EMPERORS = Population(id="p1", name="emperors", singular="emperor", realm="people")
+BEASTS = Population(id="p1", name="beasts", singular="beast", realm="animals or plants")
 DYNASTIES = {f"house {n}": world.beast_names(n, 8) for n in range(5)}
 DYNASTIES["house 0"][0], DYNASTIES["house 1"][5] = "Augustus", "Octavian"
 ALIASES = {"Octavian": "Augustus", DYNASTIES["house 2"][0]: "Augustus"}  # the second is a slip
@@ -40,13 +41,13 @@ def historian(count):
     return script
 
 
-async def drawn(endpoint, size=100, more=0):
+async def drawn(endpoint, size=100, more=0, who=EMPERORS):
     store, settings = ScratchStore(), Settings.build(endpoint.options | {"sample_size": size})
-    store.add(EMPERORS)
+    store.add(who)
     async with open_workbench(store, settings, Reporter()) as bench:
-        await NamedEntities(bench, open_ended=False).draw(EMPERORS)
+        await NamedEntities(bench, open_ended=False).draw(who)
         if more:
-            await draw_more(bench, EMPERORS, more, None)
+            await draw_more(bench, who, more, None)
     return store, store.all(Sampling)[0], [entity.name for entity in store.all(Entity)]
 
 
@@ -72,7 +73,7 @@ async def test_a_small_class_is_taken_whole_and_no_more_are_sought(serve):
 
 @pytest.mark.parametrize("count", ["5", "2.5 million", "1,000", "-3"])
 async def test_a_count_that_is_large_or_wrong_is_not_kept_and_stops_nothing(serve, count):
-    _, sampling, names = await drawn(serve(historian(count)))
+    _, sampling, names = await drawn(serve(historian(count)), who=BEASTS)
     assert (len(names), sampling.class_size) == (39, 0)
 
 
@@ -95,9 +96,17 @@ async def test_a_model_that_offers_no_slices_is_asked_by_letter(serve):
         asked = purpose_of(body) in ("parts", "count", "alias")
         return Text("Bananas!") if asked else world.script(body)
 
-    _, sampling, names = await drawn(serve(script), size=30)
+    _, sampling, names = await drawn(serve(script), size=30, who=BEASTS)
     assert len(names) == 30
     assert all(each.startswith("whose names start with") for each in sampling.slices)
+
+
+async def test_a_large_class_of_people_spans_the_eras_that_it_has(serve):
+    def script(body):
+        return {"value": False} if "Entity: born before" in prompt_of(body) else world.script(body)
+
+    _, sampling, _ = await drawn(serve(script))
+    assert "born after 1950" in sampling.slices and "born before 1700" not in sampling.slices
 
 
 async def test_the_embedded_model_writes_one_line_of_no_more_than_was_asked():

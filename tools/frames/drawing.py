@@ -1,6 +1,5 @@
 """Have a model name the members of a class, a short slice at a time."""
 
-import asyncio
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -92,9 +91,8 @@ class Drawing:
 
     async def _draw_class(self, target: int, advance: Advance) -> None:
         """The class's own slices while they yield, and then letters, which suit any class."""
-        offered, self._size = await asyncio.gather(
-            slices_of(self.population, self.planner), size_of(self.population, self.planner)
-        )
+        self._size = await size_of(self.population, self.planner)
+        offered = await slices_of(self.population, self.planner, is_small=self._size > 0)
         waiting, letters = await self._vetter.slices(offered), LETTERS
         while len(self._members) < min(target, self._class_size() or target):
             if len(waiting) < _FEWEST_IN_A_WAVE:

@@ -12,6 +12,12 @@ from ..models.gateway import Gateway
 from .listing import ask_list
 
 LETTERS = [f"whose names start with {letter}" for letter in "SCMBAPTGLRHDWKFENOIVJU"]
+# For a large class of people, whose centuries a small model would count up from antiquity.
+_BIRTHS = ["between 1850 and 1899", "between 1925 and 1949", "between 1800 and 1849"]
+_BIRTHS += ["between 1900 and 1924", "in the 1700s", "after 1950", "before 1700"]
+_HOMES = ["the United States", "Britain", "Asia", "France", "Latin America", "Germany or Austria"]
+_HOMES += ["Africa", "Southern Europe", "Eastern Europe", "Northern Europe", "the Middle East"]
+_HOMES += ["Canada or Australia"]
 _WAYS: dict[Realm, list[str]] = {
     "people": ["century", "country"],
     "places": ["world region", "date"],
@@ -26,10 +32,14 @@ _SLICES, _TOKENS_PER_PART = 18, 5
 _MANY = 1000  # a small model says this of any class that nobody has counted
 
 
-async def slices_of(population: Population, planner: Gateway) -> list[str]:
+async def slices_of(population: Population, planner: Gateway, is_small: bool) -> list[str]:
     """A slice of each way in turn."""
     ways = _WAYS[population.realm]
-    cuts = await asyncio.gather(*(_cut(population, planner, w, _SLICES // len(ways)) for w in ways))
+    if population.realm == "people" and not is_small:
+        cuts = [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]]
+    else:
+        most = _SLICES // len(ways)
+        cuts = await asyncio.gather(*(_cut(population, planner, way, most) for way in ways))
     return list(dict.fromkeys(each for turn in zip_longest(*cuts) for each in turn if each))
 
 
