@@ -1,7 +1,6 @@
 """A paper's main table: one outcome, and a row for each explanation that was tried."""
 
 import math
-from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
@@ -231,14 +230,16 @@ def _table(
         quantity = f"the share {who}" if who else f'the share marked "{prop.label}"'
         unit = "percentage points"
     findings = store.all(Finding, id=[row.id for row in rows])
+    signs = [f"A sign is a yes to: {' '.join(prop.indicators)}"] * bool(prop.indicators)
+    labels = [each.label for each in controls]
     return Answer(
         outcome=prop,
         population=population.name,
         quantity=quantity,
         unit="percentage points" if unit == "%" else unit,
         rows=rows,
-        controls=(labels := [each.label for each in controls]),
-        note=_note(rows, findings, labels, sizes[0].pulled_in if sizes else 0),
+        controls=labels,
+        note=" ".join([*signs, _note(rows, findings, labels, sizes)]),
     )
 
 
@@ -248,7 +249,7 @@ def _order(row: Explanation) -> tuple[int, float]:
 
 
 def _note(
-    rows: Sequence[Explanation], findings: Sequence[Finding], controls: list[str], pulled_in: int
+    rows: list[Explanation], findings: list[Finding], controls: list[str], sizes: list[Size]
 ) -> str:
     said = ["95% intervals."]
     if any(row.alone for row in rows):
@@ -260,7 +261,7 @@ def _note(
         said += ["A blank row had too few values for it, or repeats others."] * left_out
     if any(row.remembered for row in rows):
         said.append("From memory: the same row alone, in the earlier run that read nothing.")
-    if pulled_in:
+    if pulled_in := sizes[0].pulled_in if sizes else 0:
         said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
     if any(finding.simulated for finding in findings):
         said.append("The people are simulated.")
