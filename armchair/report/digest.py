@@ -194,8 +194,8 @@ def _answer(
 
 def _claimed(finding: Account) -> str:
     """Its summary's first sentence, which ends with its figures in brackets."""
-    opening, end, _ = finding.summary.partition("). ")
-    return opening + end.strip()
+    opening, end, _ = finding.summary.removeprefix("Not shown: ").partition("). ")
+    return opening[:1].upper() + opening[1:] + end.strip()
 
 
 def _next_step(store: Store, table: Answer, top: list[Account]) -> str:
