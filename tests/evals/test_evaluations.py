@@ -155,7 +155,7 @@ def test_athletes_recovers_its_properties_from_the_hypothesis_alone(serve, truth
         if purpose_of(body) == "cell":
             return {
                 "value": ["individual", "team"][int(team[entity_of(body)])]
-                if "kind of" in prompt_of(body)
+                if "Question: Which kind of" in prompt_of(body)
                 else 18
             }
         return described if "Notes:" in prompt_of(body) else Text("some notes")

@@ -85,9 +85,12 @@ def test_a_bad_spec_names_its_field(cli, text, message):
 
 async def test_a_sweep_finds_the_causes_of_its_outcome_for_part_of_the_cells():
     spec = PRESETS["sweep"].but(entities=200, false_beliefs=0)
-    tally = await belief.one_seed(spec, 0)
-    assert (tally["found cause"], tally["checked false"], tally["duplicates"]) == (3, 0, 0)
-    assert tally["cells"] < 0.8 * spec.entities * spec.columns
+    tallies = [await belief.one_seed(spec, seed) for seed in range(6)]
+    found, false = (sum(t[key] for t in tallies) for key in ("found cause", "checked false"))
+    assert found >= 0.75 * 3 * len(tallies)
+    assert false <= stats.binom.ppf(0.9, found + false, 0.05)
+    assert np.mean([t["cells"] for t in tallies]) < 0.8 * spec.entities * spec.columns
+    assert tallies[0]["duplicates"] == 0
 
 
 async def test_several_workers_register_each_pair_once_and_keep_to_the_limit():

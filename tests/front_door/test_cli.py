@@ -63,7 +63,7 @@ def test_a_run_prints_its_limit_its_progress_and_its_findings(cli, serve):
         *serve(world.explaining).flags,
     )
     assert code == 0
-    assert all(text in err for text in ("Stops after 3 ", "10,000 calls", "Testing 3 explanations"))
+    assert all(text in err for text in ("Stops after 3 ", "10,000 calls", "still open: 3."))
     assert out.index("The answer so far") < out.index("[estimated]")
     assert "1. [estimated]" in cli("findings", "r")[1]
     assert "The run is in r." in out
