@@ -270,6 +270,8 @@ def _note(
         said.append(f"Sizes rest on a model's estimates{uncorrected}.")
     if any(row.grade in SUPPORTED and row.alone and not is_clear(row.alone) for row in rows):
         said.append("A grade is from the registered test, which can be surer than a size.")
+    if any(row.grade == "not_found" and row.alone and is_clear(row.alone) for row in rows):
+        said.append("A size can look clear and not be found, as the registered test is stricter.")
     return " ".join(
         said + ["* Stopped early, as it showed nothing."] * any(r.stopped for r in rows)
     )

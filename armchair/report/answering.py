@@ -40,7 +40,7 @@ def what_is_ruled_out(answer: Answer) -> str:
     bounds = sorted(
         (max(map(abs, span[1:])), row.label)
         for row in answer.rows
-        if row.grade == "not_found" and (span := answer.spans(row)[0])
+        if row.grade == "not_found" and (span := answer.spans(row)[0]) and span[1] * span[2] <= 0
     )
     said, narrowest, rest = [], bounds[:_NAMED], bounds[_NAMED:]
     if narrowest:

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import armchair
+from armchair.report.answering import what_is_ruled_out
 from armchair.tools.progress import Reporter
 from support.endpoint import Text, prompt_of
 from support.reviewing import at
@@ -55,6 +56,13 @@ def test_each_explanation_has_its_size_alone_and_together(observed):
     assert opening.endswith('2 held, but only "hunts" still shows beside the others and weight.')
     assert len(" ".join(str(line) for each in digest.memo for line in each.lines).split()) <= 250
     assert not re.search("fresh|count as|have a higher", f"{digest} {observed.ranked()}")
+
+
+def test_a_row_whose_interval_excludes_no_effect_is_not_ruled_out(observed):
+    table = observed.digest.answer
+    said = what_is_ruled_out(table.but(rows=[row.but(grade="not_found") for row in table.rows]))
+    assert said.startswith("Any difference is under") and "other" not in said
+    assert "hunts" not in said and "roars" not in said
 
 
 def test_a_correction_changes_the_sizes(observed):
