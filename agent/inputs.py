@@ -91,20 +91,19 @@ class Inputs:
         return inputs
 
     def check_estimable(self, settings: Settings) -> None:
-        if self.roster and self.properties:
-            self.roster.require_names(
-                ids_will_do=settings.has_documents or bool(self.roster.context)
-            )
+        if self.properties:
+            self._require_names(settings)
 
     def can_be_asked(self, settings: Settings) -> bool:
         """Whether the rows have names, or else documents, that a model could answer for."""
         with suppress(InputError):
-            if self.roster:
-                self.roster.require_names(
-                    ids_will_do=settings.has_documents or bool(self.roster.context)
-                )
+            self._require_names(settings)
             return True
         return False
+
+    def _require_names(self, settings: Settings) -> None:
+        if roster := self.roster:
+            roster.require_names(ids_will_do=settings.has_documents or bool(roster.context))
 
     def records(
         self, seed: int, used: Sequence[str] = (), subgroup: str | None = None

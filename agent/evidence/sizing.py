@@ -20,7 +20,7 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.stats.regression import Term, alone, restates, tamed, together
 
-from .tested import Tested
+from .tested import Tested, measurements
 from .testing import latest_test
 
 _FIRST = 0.05  # the p below which a row has its place in the joint fit before era and region
@@ -85,7 +85,5 @@ def _together(
 
 
 def _term(prop: Property, cells: dict[str, Cell], level: str | None = None) -> Term:
-    values = {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}
-    return Term(
-        pd.Series(values, dtype=object if prop.kind == "category" else float), prop.kind, level
-    )
+    dtype = object if prop.kind == "category" else float
+    return Term(pd.Series(measurements(cells), dtype=dtype), prop.kind, level)

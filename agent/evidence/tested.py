@@ -31,7 +31,7 @@ class Tested:
     @classmethod
     def of(cls, design: Design, props: dict[str, Property], ids: list[str], cells: Cells) -> Self:
         if group := design.subgroup:
-            known = _measurements(cells[group.property_id])
+            known = measurements(cells[group.property_id])
             ids = [id for id in ids if id in known and group.holds(known[id])]
         return cls(design, props, ids, cells)
 
@@ -40,12 +40,12 @@ class Tested:
         return [cell.id for column in self.cells.values() for cell in column.values()]
 
     def known(self, property_id: str) -> dict[str, float | str]:
-        return _measurements(self.cells[property_id])
+        return measurements(self.cells[property_id])
 
     def complete(self) -> list[str]:
         known = [self.known(id) for id in self.design.measured_ids]
         return [id for id in self.entity_ids if all(id in column for column in known)]
 
 
-def _measurements(cells: dict[str, Cell]) -> dict[str, float | str]:
+def measurements(cells: dict[str, Cell]) -> dict[str, float | str]:
     return {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}

@@ -125,6 +125,7 @@ class Librarian:
             lambda each: self._chance("belongs.jinja", population, each), classes, len(classes)
         )
         narrow = {each for each, chance in zip(classes, chances, strict=True) if chance > 0.5}
+        unfit = set(classes) - narrow
         offers = [
             Offer(
                 entry.as_idea(key, population),
@@ -132,7 +133,7 @@ class Librarian:
                 entry.sensitive and key not in self._own,
             )
             for key, entry in entries.items()
-            if entry.fits not in set(classes) - narrow
+            if entry.fits not in unfit
         ]
         private = [offer.idea.column.name for offer in offers if offer.sensitive]
         if name != "people" or await Privacy(self._judge, self._meaning).is_long_dead(

@@ -6,8 +6,9 @@ allowance for these looks.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 from armchair.memory.records import (
     THIRDS,
@@ -74,9 +75,10 @@ def look(store: Store, rows: Sequence[Hypothesis], third: int) -> None:
         for row in rows:
             with recording_faults(store, row.id):
                 _look_at(store, store.get(Design, row.id), third)
+        remembered_in = cache(partial(_remembered_columns, store))
         for row in rows if third == THIRDS else ():
             with recording_faults(store, row.id):
-                _allow_for_the_impression(store, row)
+                _allow_for_the_impression(store, row, remembered_in)
 
 
 def _look_at(store: Store, design: Design, third: int) -> None:
@@ -92,21 +94,27 @@ def _look_at(store: Store, design: Design, third: int) -> None:
         store.add(test.but(stopped=True))
 
 
-def _allow_for_the_impression(store: Store, row: Hypothesis) -> None:
+def _allow_for_the_impression(
+    store: Store, row: Hypothesis, remembered_in: Callable[[str], dict[str, Property]]
+) -> None:
     """Where the model remembered a side, and enough other columns to show its impression."""
     tests = store.all(Test, hypothesis_id=row.id)
     if not tests or tests[0].result.p >= NEAR_MISS:
         return
-    sweeps = [id for (id,) in store.fields(Sweep, "id", population_id=row.population_id)]
-    designs = store.all(
-        Design, id=[id for (id,) in store.fields(Hypothesis, "id", sweep_id=sweeps)]
-    )
-    props = store.all(Property, id=[id for design in designs for id in design.side_ids])
-    remembered = {prop.id: prop for prop in props if is_remembered(store, prop)}
+    remembered = remembered_in(row.population_id)
     own = store.get(Design, row.id).side_ids
     others = [id for id, prop in remembered.items() if id not in own and prop.kind != "category"]
     if len(others) >= FEWEST_COLUMNS and not remembered.keys().isdisjoint(own):
         store.add(Challenger(store, row.id).impression(others))
+
+
+def _remembered_columns(store: Store, population_id: str) -> dict[str, Property]:
+    sweeps = [id for (id,) in store.fields(Sweep, "id", population_id=population_id)]
+    designs = store.all(
+        Design, id=[id for (id,) in store.fields(Hypothesis, "id", sweep_id=sweeps)]
+    )
+    props = store.all(Property, id=[id for design in designs for id in design.side_ids])
+    return {prop.id: prop for prop in props if is_remembered(store, prop)}
 
 
 def _entity_ids(registration: Registration, third: int) -> list[str]:

@@ -96,7 +96,7 @@ class Answer(Record):
     @property
     def lines(self) -> list[list[str]]:
         """Under `headers`."""
-        places = self.decimals
+        places, width = self.decimals, len(self.headers)
 
         def said(span: Span | None) -> str:
             return "{0:+z,.{3}f} ({1:z,.{3}f} to {2:z,.{3}f})".format(*span, places) if span else ""
@@ -113,7 +113,7 @@ class Answer(Record):
                 *map(said, self.spans(row)),
                 (row.grade or "under way").replace("_", " "),
                 from_memory(row.remembered),
-            ][: len(self.headers)]
+            ][:width]
             for row in self.rows
         ]
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 
 from armchair.agent.evidence.grading import Dossier
-from armchair.agent.evidence.tested import Tested
+from armchair.agent.evidence.tested import Cells, Tested, measurements
 from armchair.memory.records import SUPPORTED, Cell, Entity, EntityType, Finding, standing
 from armchair.memory.store import Store
 from armchair.tools.text.figures import listed
@@ -13,8 +13,6 @@ from .summary import ORDINALS
 _FITTING, _AGAINST = 3, 2
 _CLEARLY = 0.15  # beyond the middle, on a scale from 0 to 1
 _MOST_LOOKED_AT = 300
-
-Values = dict[str, dict[str, Cell]]  # by property, then by entity
 
 
 def examples(store: Store, finding: Finding, dossier: Dossier) -> str:
@@ -54,14 +52,14 @@ def examples(store: Store, finding: Finding, dossier: Dossier) -> str:
     return f"{it} fits {listed(fitting)}{but}." if fitting else ""
 
 
-def _is_of(kind: EntityType, entity_id: str, cells: Values) -> bool:
+def _is_of(kind: EntityType, entity_id: str, cells: Cells) -> bool:
     values = ((trait, cells[trait.property_id][entity_id].measurement) for trait in kind.traits)
     return all(value is not None and trait.holds(value) for trait, value in values)
 
 
 def _heights(cells: dict[str, Cell], level: str | None) -> dict[str, float]:
     """From -0.5 to 0.5: a yes or no by its chance, and an amount by its rank."""
-    values = {id: value for id, cell in cells.items() if (value := cell.measurement) is not None}
+    values = measurements(cells)
     numbers = {id: float(v == level) if isinstance(v, str) else v for id, v in values.items()}
     if all(cell.label or cell.value in (0, 1, None) for cell in cells.values()):
         return {id: number - 0.5 for id, number in numbers.items()}

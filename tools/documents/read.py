@@ -101,7 +101,8 @@ class ReadFromDocuments(DocumentFiller):
         absent = {
             id for id, c in self._store.cells(prop, entities).items() if c.state == "no_document"
         }
-        if names := [entity.label for entity in entities if entity.id in absent - self._without]:
+        untold = absent - self._without
+        if names := [entity.label for entity in entities if entity.id in untold]:
             self._reporter.note(
                 f"{self._reader.name} has no document that is surely about {some(names)}, so "
                 "nothing is read for them."

@@ -53,10 +53,10 @@ class Term:
             levels = counts.index[counts >= FEWEST_IN_GROUP].to_numpy()
             own = self.values.loc[rows].to_numpy()[:, None] == levels
             return own.astype(float) if len(levels) else None
-        upper, x = self.upper(rows), self.numbers(rows)
-        if min(upper.sum(), (~upper).sum()) < (FEWEST_IN_GROUP if self.split(rows) is None else 2):
+        upper, x, two_valued = self.upper(rows), self.numbers(rows), self.split(rows) is None
+        if min(upper.sum(), (~upper).sum()) < (FEWEST_IN_GROUP if two_valued else 2):
             return None
-        x = x if self.split(rows) is None else stats.rankdata(x)
+        x = x if two_valued else stats.rankdata(x)
         return np.asarray(x / (x[upper].mean() - x[~upper].mean()))[:, None]
 
 
