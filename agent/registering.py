@@ -54,7 +54,7 @@ class Registrar:
                 publish(store, before, design.id)
 
     def _first(self, design: Design, exploration: Test) -> Registration | None:
-        fewest = _ENTITIES_PER_CHECK * self.settings.check_limit if self.sources else 0
+        fewest = _ENTITIES_PER_CHECK * self.settings.checks if self.sources else 0
         return registration_for(
             self.store, design, exploration, self.ledger.used_entities(design), fewest
         )

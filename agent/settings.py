@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 from armchair.memory.records import InputError, Record
 
 DEFAULT_HYPOTHESES = 20
+CHECKS, CHECKS_OF_A_ROW = 60, 80  # a row shares the budget with twenty, so its bar is higher
 # Another model's address and price must not be carried over.
 _BOUND_TO = {"model": ["base_url", "price"], "planner_model": ["planner_price"]}
 
@@ -138,8 +139,14 @@ class Settings(Record):
         ),
     ] = []
     check_limit: Annotated[
-        int, Field(ge=12, le=300), Flag("N", "Entities to check for each finding.", "checks")
-    ] = 60
+        Annotated[int, Field(ge=12, le=300)] | None,
+        Flag(
+            "N",
+            "Entities to check for each finding.",
+            "checks",
+            f"{CHECKS}, or {CHECKS_OF_A_ROW} by sources in a sweep",
+        ),
+    ] = None
 
     @classmethod
     def flags(cls) -> dict[str, Flag]:
@@ -195,6 +202,14 @@ class Settings(Record):
     @property
     def hypothesis_limit(self) -> int | None:
         return self.hypotheses or (None if self.hours else DEFAULT_HYPOTHESES)
+
+    @property
+    def checks(self) -> int:
+        return self.check_limit or CHECKS
+
+    @property
+    def checks_of_a_row(self) -> int:
+        return self.check_limit or CHECKS_OF_A_ROW
 
     def describe_limits(self) -> str:
         limits = [f"{self.hypothesis_limit} hypotheses"] if self.hypothesis_limit else []

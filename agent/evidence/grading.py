@@ -135,6 +135,17 @@ class Dossier:
         return cut_short and all(c.kind != "missing" for c in self.challenges)
 
 
+def least_p(test: Test, challenges: Sequence[Challenge]) -> float:
+    """With or without the model's impression. It only chooses what is worth checking."""
+    allowing = [c.result.p for c in challenges if c.kind == "impression" and c.result]
+    return min([test.result.p, *(p * test.result.tries for p in allowing)])
+
+
+def is_worth_checking(store: Store, test: Test, below: float = NEAR_MISS) -> bool:
+    challenges = store.all(Challenge, hypothesis_id=test.hypothesis_id)
+    return not test.stopped and least_p(test, challenges) < below
+
+
 def publish(store: Store, *ids: str) -> list[Finding]:
     """Derive these findings again, with any other that the budget now treats differently."""
     dossiers = {id: Dossier.load(store, id) for id in ids}
@@ -143,9 +154,7 @@ def publish(store: Store, *ids: str) -> list[Finding]:
     )
     p_values = {row[0]: row[1:4] for row in stored}
     p_values |= {id: (*each.p_values, each.firm_p) for id, each in dossiers.items()}
-    # A row of a sweep counts from its registration, though it has no finding until its test.
-    untested = {id for (id,) in store.fields(Registration, "id")} - p_values.keys()
-    adjusted = adjusted_p_values(store, dict.fromkeys(untested, (1.0, 1.0, 1.0)) | p_values)
+    adjusted = adjusted_p_values(store, p_values)
     within = {id: tuple(q <= FALSE_DISCOVERY_RATE for q in qs) for id, qs in adjusted.items()}
     for id, _, _, _, *before in stored:
         if id not in dossiers and id in within and within[id] != tuple(before):
@@ -169,9 +178,11 @@ def publish_all(store: Store) -> None:
 def adjusted_p_values(
     store: Store, p_values: Mapping[str, Sequence[float | None]]
 ) -> dict[str, tuple[float, ...]]:
-    """Each place in a finding's p-values has a budget of its own."""
+    """Of each finding's `p`, `checked_p` and `firm_p`, which each have a budget of their own."""
     share_done = min((share for (share,) in store.fields(RunInfo, "share_done")), default=1.0)
-    counted = {id: each for id, each in p_values.items() if each[0] is not None}
+    # A row of a sweep counts from its registration, though it has no finding until its test.
+    untested = {id: (1.0, 1.0, 1.0) for (id,) in store.fields(Registration, "id")}
+    counted = {id: each for id, each in {**untested, **p_values}.items() if each[0] is not None}
     budgets = zip(*counted.values(), strict=True)
     adjusted = [benjamini_hochberg([p or 0 for p in each], share_done) for each in budgets]
     return dict(zip(counted, zip(*adjusted, strict=True), strict=True))

@@ -31,10 +31,10 @@ def revise(store: Store, cell: Cell, reason: str) -> list[str]:
         changed = [id for id in designs if _correct_again(store, id, cell, reason)]
     else:
         changed = [id for id in affected if _revise(store, Dossier.load(store, id), cell, reason)]
-        sweeps = {id for (id,) in store.fields(Hypothesis, "sweep_id", id=changed) if id}
-        for sweep in store.all(Sweep):
-            if sweep.id in sweeps or cell.property_id in sweep.covariate_ids + sweep.usual_ids:
-                size_up(store, sweep.id)
+    sweeps = {id for (id,) in store.fields(Hypothesis, "sweep_id", id=changed) if id}
+    for sweep in store.all(Sweep):
+        if sweep.id in sweeps or cell.property_id in sweep.covariate_ids + sweep.usual_ids:
+            size_up(store, sweep.id)
     publish(store, *changed)
     return changed
 

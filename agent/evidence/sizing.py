@@ -9,6 +9,7 @@ from armchair.memory.records import (
     Contrast,
     Design,
     Entity,
+    Grounding,
     Hypothesis,
     Population,
     Property,
@@ -52,7 +53,7 @@ def size_up(store: Store, sweep_id: str) -> None:
         sizes += [
             Size(
                 id=(id := test.hypothesis_id),
-                alone=alone(own, terms[id]),
+                alone=_as_checked(store, test) or alone(own, terms[id]),
                 joint=joint.get(id) if len(joint) > 1 else None,
                 control_ids=controls,
                 pulled_in=pulled_in,
@@ -61,6 +62,27 @@ def size_up(store: Store, sweep_id: str) -> None:
             if test.result.levels[1] == level
         ]
     store.put(*sizes)
+
+
+def correct_size(store: Store, id: str) -> None:
+    """Once a row is checked. Its joint size stays, as each row has its own sample of checks."""
+    test, size = latest_test(store, id, "confirmation"), store.find(Size, id)
+    if test and size and (corrected := _as_checked(store, test)):
+        store.put(size.but(alone=corrected))
+
+
+def _as_checked(store: Store, test: Test) -> Contrast | None:
+    """From the true values of the entities that were checked, if there are any."""
+    for grounding in store.top(Grounding, "seq", 1, hypothesis_id=test.hypothesis_id):
+        design = store.get(Design, test.hypothesis_id)
+        true = Tested.as_tested(store, design, grounding.cell_ids)
+        exposure, outcome = (
+            _term(true.props[id], true.cells[id], level)
+            for id, level in zip(design.side_ids, test.result.levels, strict=True)
+        )
+        if grounding.checked and (size := alone(tamed(outcome)[0], exposure, grounding.chances)):
+            return size.but(checked=True)
+    return None
 
 
 def _together(

@@ -3,7 +3,7 @@
 from armchair.memory.records import Design, Hypothesis, Registration, Size
 from armchair.memory.store import Store
 
-from ..evidence.grading import NEAR_MISS, publish
+from ..evidence.grading import is_worth_checking, publish
 from ..evidence.sizing import size_up
 from ..evidence.testing import latest_test, run_test
 from ..faults import recording_faults
@@ -28,7 +28,7 @@ async def analyse(
     if (sweep_id := store.get(Hypothesis, id).sweep_id) and not store.count(Size, id=id):
         with recording_faults(store):  # a later stage of a claim, or after a kill
             size_up(store, sweep_id)
-    if part == "confirmation" and test.result.p < NEAR_MISS and not test.stopped:
+    if part == "confirmation" and is_worth_checking(store, test):
         await artefacts.check(id)
     if part == "confirmation" or not store.count(Registration, id=id):
         return {**state, "part": None}

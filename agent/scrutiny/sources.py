@@ -13,6 +13,7 @@ from armchair.memory.records import (
     Entity,
     Finding,
     Grounding,
+    Hypothesis,
     Lookup,
     Property,
     SourceUnavailable,
@@ -31,7 +32,8 @@ from armchair.tools.tasks import map_limited
 
 from ..evidence.challenges import Challenger
 from ..evidence.checks import Checking
-from ..evidence.grading import NEAR_MISS, publish
+from ..evidence.grading import NEAR_MISS, is_worth_checking, publish
+from ..evidence.sizing import correct_size
 from ..evidence.taught import products_id, state_products
 from ..evidence.testing import latest_test
 from ..faults import recording_faults
@@ -67,8 +69,7 @@ class SourceCheck:
         confirmation = latest_test(store, id, "confirmation") if self.sources else None
         if (
             confirmation is None
-            or confirmation.result.p >= below
-            or confirmation.stopped
+            or not is_worth_checking(store, confirmation, below)
             or store.count(Grounding, hypothesis_id=id)
         ):
             return
@@ -103,7 +104,9 @@ class SourceCheck:
                 )
             if gaps:
                 self.reporter.note(f"  {checking.design.id}: {gaps}")
-            checking.draw(frame, self.settings.check_limit, self.settings.seed, by_hand=False)
+            is_a_row = self.store.get(Hypothesis, checking.design.id).sweep_id
+            limit = self.settings.checks_of_a_row if is_a_row else self.settings.checks
+            checking.draw(frame, limit, self.settings.seed, by_hand=False)
         source = ", ".join(each.name for each in self.sources)
         waiting = checking.progress(source).waiting
         for prop in {prop.id: prop for _, prop in waiting}.values():
@@ -119,6 +122,7 @@ class SourceCheck:
         await self._keep_states(checking, entities)
         progress = checking.progress(source)
         self.store.add(checking.correct(progress.settled, progress.truth))
+        correct_size(self.store, checking.design.id)
 
     async def _keep_states(self, checking: Checking, entities: dict[str, Entity]) -> None:
         """So that the checked values can sharpen the other estimates, now and in any revision."""

@@ -82,7 +82,7 @@ class Sweeper:
             own = [row for row in rows if row.sweep_id == id]
             if any(_may_hold(store.find(Glimpse, row.id)) for row in own):
                 await self._add_the_usual(store.get(Sweep, id), own)
-        thirds.look(store, rows, third)
+        thirds.look(store, rows, third, has_sources=bool(self.bench.sources))
         with recording_faults(store):  # the rows keep their grades without their sizes
             for id in {row.sweep_id or "" for row in rows}:
                 size_up(store, id)

@@ -6,7 +6,7 @@ allowance for these looks.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 
@@ -26,8 +26,10 @@ from armchair.memory.store import Store
 from armchair.tools.stats.impression import FEWEST_COLUMNS
 
 from ..evidence.challenges import Challenger
-from ..evidence.grading import NEAR_MISS
-from ..evidence.impression import is_remembered
+from ..evidence.grading import NEAR_MISS, least_p
+from ..evidence.impression import is_remembered, with_impression
+from ..evidence.kinds import explore_sample
+from ..evidence.samples import Sample
 from ..evidence.testing import run_test
 from ..faults import recording_faults
 
@@ -69,43 +71,57 @@ def wanted(
     ]
 
 
-def look(store: Store, rows: Sequence[Hypothesis], third: int) -> None:
-    """At the last third, each row gets its test. All are stored, or none."""
+def look(store: Store, rows: Sequence[Hypothesis], third: int, *, has_sources: bool) -> None:
+    """At the last third, each row gets its test. All are stored, or none.
+
+    The model's impression can hide an effect as well as make one. Only sources could then show it.
+    """
+    remembered_in = cache(partial(_remembered_columns, store))
     with store.transaction():
         for row in rows:
             with recording_faults(store, row.id):
-                _look_at(store, store.get(Design, row.id), third)
-        remembered_in = cache(partial(_remembered_columns, store))
-        for row in rows if third == THIRDS else ():
-            with recording_faults(store, row.id):
-                _allow_for_the_impression(store, row, remembered_in)
+                design = store.get(Design, row.id)
+                others = _showing_the_impression(design, remembered_in(row.population_id))
+                if third == THIRDS:
+                    _test(store, design, others)
+                else:
+                    _glimpse(store, design, third, others * has_sources)
 
 
-def _look_at(store: Store, design: Design, third: int) -> None:
-    if third == THIRDS:
-        return store.add(run_test(store, design, "confirmation"))
+def _test(store: Store, design: Design, others: list[str]) -> None:
+    store.add(test := run_test(store, design, "confirmation"))
+    if others:
+        allowing = Challenger(store, design.id).impression(others)
+        if least_p(test, [allowing]) < NEAR_MISS:
+            store.add(allowing)
+
+
+def _glimpse(store: Store, design: Design, third: int, others: list[str]) -> None:
     registration, test = store.get(Registration, design.id), None
+    so_far = store.each(Entity, _entity_ids(registration, third))
     with suppress(Unmeasurable):  # a rare trait needs more entities
-        so_far = store.each(Entity, _entity_ids(registration, third))
         test = run_test(store, design, "confirmation", entities=so_far)
     store.put(Glimpse(id=design.id, third=third, result=test and test.result))
     costs = any(prop.question for prop in store.each(Property, design.column_ids))
-    if test and costs and registration.stops_early and test.result.p > _HOPELESS[third]:
+    if not (test and costs and registration.stops_early and test.result.p > _HOPELESS[third]):
+        return
+    if not others or _p_beside(store, design, others, so_far) > _HOPELESS[third]:
         store.add(test.but(stopped=True))
 
 
-def _allow_for_the_impression(
-    store: Store, row: Hypothesis, remembered_in: Callable[[str], dict[str, Property]]
-) -> None:
-    """Where the model remembered a side, and enough other columns to show its impression."""
-    tests = store.all(Test, hypothesis_id=row.id)
-    if not tests or tests[0].result.p >= NEAR_MISS:
-        return
-    remembered = remembered_in(row.population_id)
-    own = store.get(Design, row.id).side_ids
+def _p_beside(store: Store, design: Design, others: list[str], entities: list[Entity]) -> float:
+    """Allowing for the impression that these other columns show."""
+    with suppress(Unmeasurable):
+        plain = Sample.load(store, design, entities)
+        return explore_sample(with_impression(store, plain, others, entities)).p
+    return 1
+
+
+def _showing_the_impression(design: Design, remembered: dict[str, Property]) -> list[str]:
+    """The other columns from memory, if there are enough and the model remembered a side."""
+    own = design.side_ids
     others = [id for id, prop in remembered.items() if id not in own and prop.kind != "category"]
-    if len(others) >= FEWEST_COLUMNS and not remembered.keys().isdisjoint(own):
-        store.add(Challenger(store, row.id).impression(others))
+    return others * (len(others) >= FEWEST_COLUMNS and not remembered.keys().isdisjoint(own))
 
 
 def _remembered_columns(store: Store, population_id: str) -> dict[str, Property]:

@@ -53,15 +53,23 @@ class Explanation(Record):
     joint: Contrast | None = None
     remembered: Recollection | None = None  # the same row, in the run from memory that this repeats
 
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.alone and self.alone.checked)
+
 
 class Answer(Record):
     outcome: Property
     population: str
     quantity: str  # that differs: "lifespan", or "the share who were deposed"
     unit: str  # as shown; a share is in percentage points
-    rows: list[Explanation]  # the best first
+    rows: list[Explanation]  # the claim that was asked, and then the best first
     controls: list[str]  # of the joint regression
     note: str
+
+    @property
+    def best_first(self) -> list[Explanation]:
+        return sorted(self.rows, key=_order)
 
     @property
     def in_own_units(self) -> bool:
@@ -109,7 +117,7 @@ class Answer(Record):
         return [
             [
                 row.label,
-                f"{row.n:,}{'*' * row.stopped}" if row.n else "",
+                f"{row.n:,}{'*' * row.stopped}{'†' * row.is_corrected}" if row.n else "",
                 *map(said, self.spans(row)),
                 (row.grade or "under way").replace("_", " "),
                 from_memory(row.remembered),
@@ -222,7 +230,8 @@ def _remembered(store: Store, id: str, result: Association | None) -> Recollecti
 def _table(
     store: Store, prop: Property, level: str | None, population: Population, rows: list[Explanation]
 ) -> Answer:
-    rows, sizes = sorted(rows, key=_order), store.all(Size, id=[row.id for row in rows])
+    rows = sorted(rows, key=lambda row: (row.origin != "asked", _order(row)))
+    sizes = store.all(Size, id=[row.id for row in rows])
     controls = store.each(Property, sizes[0].control_ids) if sizes else []
     quantity, unit = prop.label, shown_unit(prop) or "points" * (prop.kind == "ordinal")
     if prop.kind in ("binary", "category"):
@@ -230,7 +239,7 @@ def _table(
         quantity = f"the share {who}" if who else f'the share marked "{prop.label}"'
         unit = "percentage points"
     findings = store.all(Finding, id=[row.id for row in rows])
-    signs = [f"A sign is a yes to: {' '.join(prop.indicators)}"] * bool(prop.indicators)
+    signs = [f"Each yes to these is a point: {' '.join(prop.indicators)}"] * bool(prop.indicators)
     labels = [each.label for each in controls]
     return Answer(
         outcome=prop,
@@ -266,15 +275,16 @@ def _note(
     if any(finding.simulated for finding in findings):
         said.append("The people are simulated.")
     elif any(finding.estimates for finding in findings):
-        uncorrected = ", before any check" * any(finding.share_checked for finding in findings)
-        said.append(f"Sizes rest on a model's estimates{uncorrected}.")
+        said.append("Sizes rest on a model's estimates.")
     if any(row.grade in SUPPORTED and row.alone and not is_clear(row.alone) for row in rows):
         said.append("A grade is from the registered test, which can be surer than a size.")
     if any(row.grade == "not_found" and row.alone and is_clear(row.alone) for row in rows):
         said.append("A size can look clear and not be found, as the registered test is stricter.")
-    return " ".join(
-        said + ["* Stopped early, as it showed nothing."] * any(r.stopped for r in rows)
-    )
+    if any(row.stopped for row in rows):
+        said.append("* Stopped early, as it showed nothing.")
+    if any(row.is_corrected for row in rows):
+        said.append("† Its size alone is from the true values of those that were checked.")
+    return " ".join(said)
 
 
 def is_clear(contrast: Contrast) -> bool:

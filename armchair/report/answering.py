@@ -14,7 +14,7 @@ _NAMED, _LEADS = 3, 2
 
 def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
     """Those of the best grade that any row has, counted among all that the outcome was given."""
-    tested = [row for row in answer.rows if row.r and row.grade]
+    tested = [row for row in answer.best_first if row.r and row.grade]
     elsewhere = [row for table in other_levels for row in table.rows if row.r and row.grade]
     count = plural(len(tested + elsewhere), "explanation")
     if not tested:

@@ -4,6 +4,7 @@ from armchair.agent.evidence.sentences import whose
 from armchair.memory.records import (
     MOST_PEOPLE_COUNTED,
     SUPPORTED,
+    Cell,
     Finding,
     Hypothesis,
     Record,
@@ -13,6 +14,7 @@ from armchair.memory.records import (
     Variable,
 )
 from armchair.memory.store import Store
+from armchair.tools.sheets.sheet import some
 from armchair.tools.stats.discovery import rows_needed
 
 from .account import Account
@@ -127,7 +129,7 @@ def _memo(
         return Line(text=finding.claim, finding=finding, detail=" ".join(filter(None, said)))
 
     if not (count := report.tally.grades.total()):
-        return []
+        return _nothing_usable(report.store)
     answer = [line for f in asked for line in (Line(text=f.answer, finding=f), in_full(f))]
     behind, against = ([f for f in some if f not in asked] for some in (best + leads, ruled_out))
     passages = {
@@ -138,6 +140,24 @@ def _memo(
         "What to collect next": [Line(text=i.advice, finding=i.finding) for i in to_collect[:2]],
     }
     return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
+
+
+def _nothing_usable(store: Store) -> list[Passage]:
+    """Empty unless columns were tried, and every one was set aside."""
+    tried = [f'"{name}"' for (name,) in store.fields(Variable, "name", state="unusable")]
+    if not tried or store.count(Hypothesis):
+        return []
+    states = [state for (state,) in store.fields(Cell, "state", origin="model")]
+    cause = "Each had nearly the same answer for all"
+    if not states:
+        cause = "No question could be written for any"
+    elif 2 * states.count("estimated") < len(states):
+        cause = "Most of their cells were unknown"
+    said = {
+        "The answer so far": f"No explanation could be measured: {some(tried, 3)}. {cause}.",
+        "Next step": "Have the cells read with --read, or give your own columns with --properties.",
+    }
+    return [Passage(title=title, lines=[Line(text=text)]) for title, text in said.items()]
 
 
 def _asked(store: Store) -> list[Finding]:
@@ -158,8 +178,9 @@ def _main(report: Report, asked: list[Account]) -> list[Answer]:
         None, [*aims, *(sweeps[f.sweep_id or ""] for f in best), *sweeps.values()]
     ):
         if tables := answers(report, outcome_id):  # one for each level, if it is a category
-            scores = dict(store.fields(Finding, "id", "score", id=[t.rows[0].id for t in tables]))
-            return sorted(tables, key=lambda table: -scores.get(table.rows[0].id, 0))
+            leading = [table.best_first[0].id for table in tables]
+            scores = dict(store.fields(Finding, "id", "score", id=leading))
+            return sorted(tables, key=lambda table: -scores.get(table.best_first[0].id, 0))
     return []
 
 
@@ -173,7 +194,7 @@ def _answer(
     opening = [Line(text=f"{f.answer} {_claimed(f)}", finding=f) for f in asked]
     source = whose(findings[0]) if findings else ""
     opening.append(Line(text=what_held(table, source, other_levels)))
-    shown = [by_id[row.id] for row in table.rows[:1] if row.grade in (*SUPPORTED, "lead")]
+    shown = [by_id[row.id] for row in table.best_first[:1] if row.grade in (*SUPPORTED, "lead")]
     others = [f for f in best if f.id not in by_id and f not in asked]
     top = report.accounts(shown)
     passages = {
@@ -202,7 +223,7 @@ def _next_step(store: Store, table: Answer, top: list[Account]) -> str:
     for finding in top:
         if finding.estimates and finding.grade != "checked":
             return _study(store, finding)
-        label = table.rows[0].label
+        label = table.best_first[0].label
         return f'Test "{label}" on other {table.population}. Nothing here shows a cause.'
     if any(row.stopped for row in table.rows):
         return (

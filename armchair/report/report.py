@@ -64,7 +64,7 @@ class Report:
         dossier = Dossier.load(store, finding.id)
         design, rows = dossier.design, rows_of(store, dossier)
         props = store.each(Property, design.column_ids) if design else []
-        q, checked_q = self._adjusted.get(finding.id, (None, None))
+        q, checked_q, _ = self._adjusted.get(finding.id, (None, None, None))
         groups = [None, *(design.side_ids if design else [])]
         samplings = store.all(Sampling, population_id=dossier.hypothesis.population_id)
         samplings = [each for each in samplings if each.group_id in groups]
@@ -95,8 +95,8 @@ class Report:
 
     @cached_property
     def _adjusted(self) -> dict[str, tuple[float, ...]]:
-        stored = self.store.fields(Finding, "id", "p", "checked_p")
-        return adjusted_p_values(self.store, {id: (p, checked) for id, p, checked in stored})
+        stored = self.store.fields(Finding, "id", "p", "checked_p", "firm_p")
+        return adjusted_p_values(self.store, {row[0]: row[1:] for row in stored})
 
     @cached_property
     def _looked_up(self) -> set[str]:

@@ -102,7 +102,7 @@ def start_checking(store: Store, finding_id: str) -> None:
         raise InputError(f"{finding.id} rests on no estimate.")
     if checking.plan is None:
         settings = Settings.build({}, store.get(RunInfo, "run").settings)
-        checking.draw(complete, settings.check_limit, settings.seed, by_hand=True)
+        checking.draw(complete, settings.checks, settings.seed, by_hand=True)
     _take_due_look(store, finding.id)
 
 
@@ -198,10 +198,12 @@ def _passages(store: Store, entity_id: str, prop: Property) -> list[Passage]:
 
 def _take_due_look(store: Store, finding_id: str) -> None:
     from armchair.agent.evidence.checks import PERSON, Checking
+    from armchair.agent.evidence.sizing import correct_size
 
     checking = Checking(store, finding_id)
     progress = checking.progress(PERSON)
     if count := checking.due_look(progress):
         with suppress(Unmeasurable):  # the queue shows why
             store.add(checking.correct(count, progress.truth))
+            correct_size(store, finding_id)
             publish(store, finding_id)

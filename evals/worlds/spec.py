@@ -1,10 +1,11 @@
 """What a world holds. Users write the same fields in a JSON or TOML file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
+from armchair.agent.settings import CHECKS_OF_A_ROW
 from armchair.memory.records import InputError, Record
 from armchair.tools.sheets.reading import read_settings
 
@@ -81,6 +82,7 @@ def _large(name: str, times: int, null_columns: int, hypotheses: int) -> Spec:
 
 
 _CAUSES = [Effect(kind="cause", count=2), Effect(kind="cause", r=-0.4)]
+_AS_BY_DEFAULT: dict[str, Any] = {"entities": 100, "hypotheses": 20, "checks": CHECKS_OF_A_ROW}
 _NEW_KINDS = [
     Effect(kind="share", r=0.5),
     Effect(kind="share", r=0, count=3),
@@ -92,7 +94,7 @@ PRESETS = {
         Spec(),
         Spec(name="independent", shared_error=0, false_beliefs=0, checks=0),
         Spec(name="small", entities=100),
-        Spec(name="sweep", entities=100, effects=_CAUSES, null_columns=17, hypotheses=20),
+        Spec(name="sweep", effects=_CAUSES, null_columns=17, **_AS_BY_DEFAULT),
         Spec(name="noisy", estimate_r=0.75),
         Spec(name="binary", binary=True),
         Spec(name="wrong-source", source_error=0.1),

@@ -40,7 +40,7 @@ async def agent_on(
             "seed": world.seed,
             "sample_size": spec.sample or spec.entities,
             "hypotheses": spec.hypotheses,
-            "check_limit": spec.checks or 60,
+            "check_limit": spec.checks or None,
             **settings,
         }
     )

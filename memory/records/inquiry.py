@@ -188,6 +188,7 @@ class Contrast(Record):
     interval: tuple[float, float]
     split: float | None  # the exposure's median, unless it is a yes or no
     sizes: tuple[int, int]  # the upper side, then the lower
+    checked: bool = False  # it is from the true values of a sample
 
 
 BANDS = ["very low", "low", "average", "high", "very high"]  # of a trait with no levels of its own

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import armchair
 from armchair.agent.planners.library import Shelf, read_traits, shelf
-from armchair.memory.records import InputError
+from armchair.memory.folder import RunFolder
+from armchair.memory.records import InputError, Registration
 from armchair.tools.stats.impression import first_component
 from support import world
 from support.endpoint import Text, prompt_of, purpose_of
@@ -103,6 +104,32 @@ def test_sources_check_the_rows_that_hold(serve):
     assert {name for name, grade in grades(run).items() if grade == "checked"} == {"x0", "x1"}
 
 
+def test_checks_correct_a_rows_size(serve):
+    planted = Planted(count=3)
+    planted.believed["y"] *= 5
+    planted.table.to_csv("truth.csv", index=False)
+    digest = planted.run(serve(planted.script), check="truth.csv").digest
+    (row,) = (row for row in digest.answer.rows if row.prop.name == "x0")
+    true = planted.true.y.groupby(planted.true.x0 > planted.true.x0.median()).mean().diff()[True]
+    assert row.alone.interval[0] < true < row.alone.interval[1] < row.joint.interval[0]
+    assert sum(row.alone.sizes) == 80 and "120†" in str(digest)
+
+
+def test_sources_find_an_effect_that_the_impression_hides(serve):
+    planted = Planted(n=150, count=14, shared=0.65)
+    planted.table.to_csv("truth.csv", index=False)
+    assert abs(planted.believed.corr("spearman").x1.y) < 0.1  # p is over 0.25
+    assert grades(planted.run(serve(planted.script), check="truth.csv"))["x1"] == "checked"
+
+
+def test_the_adjusted_p_that_is_shown_counts_rows_that_are_yet_to_be_tested(serve):
+    planted = Planted(n=60, count=4)
+    before = planted.run(serve(planted.script)).finding("h1").q
+    with RunFolder(Path("run")).own() as store:
+        store.add(*(store.get(Registration, "h1").but(id=f"h{n}") for n in range(5, 9)))
+    assert armchair.open("run").finding("h1").q == pytest.approx(2 * before)
+
+
 def test_a_sweep_that_is_cut_short_resumes_to_the_same_table(serve):
     planted = Planted(n=60, count=6)
     whole = planted.run(serve(planted.script), run="whole")
@@ -156,10 +183,10 @@ def kings(body):
     return {"value": bool(chance < (0.1 if "eldest" in prompt else 0.25))}
 
 
-def sweep_kings(serve, **options):
+def sweep_kings(serve, script=kings, **options):
     poverty = {"poor_childhood": ["Did this king grow up in poverty?", "binary"]}
     given = {"entities": world.beast_names(3, 100), "outcome": "poor_childhood"}
-    options = {**given, "properties": poverty, **serve(kings).options, **options}
+    options = {**given, "properties": poverty, **serve(script).options, **options}
     return armchair.run("Why did some kings grow up poor?", **options)
 
 
@@ -174,6 +201,16 @@ def test_the_library_gives_twenty_explanations_of_many_families_and_no_truism(se
     rare = run.finding("h1")
     assert rare.exposure.name == "eldest_child" and rare.grade != "unmeasurable"
     assert "Kings who were the eldest child" in rare.claim
+
+
+@pytest.mark.parametrize(("reply", "cause"), [(None, "unknown"), (False, "the same answer")])
+def test_a_run_in_which_no_column_of_the_library_is_usable_says_why(serve, reply, cause):
+    def script(body):
+        is_a_trait = re.search(r"Question: .*this king(?!.*poverty)", prompt_of(body))
+        return {"value": reply} if is_a_trait else kings(body)
+
+    memo = str(sweep_kings(serve, script, hypotheses=2).digest)
+    assert "No explanation could be measured" in memo and cause in memo
 
 
 OWN = """

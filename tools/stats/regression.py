@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.linear_model import WLS
 
 from armchair.memory.records import Contrast, Kind
 
@@ -71,10 +71,12 @@ def tamed(outcome: Term) -> tuple[Term, int]:
     return Term(kept, outcome.kind), int((kept != outcome.values).sum())
 
 
-def alone(outcome: Term, term: Term) -> Contrast | None:
+def alone(outcome: Term, term: Term, chances: Mapping[str, float] | None = None) -> Contrast | None:
+    """With `chances`, the entities are a sample, and each had that chance of being drawn."""
     rows = _shared(outcome, [term])
     fits = len(rows) >= FEWEST_ROWS and term.columns(rows) is not None
-    return _fit(outcome, {"": term}, rows)[""] if fits else None
+    weights = 1 / np.array([chances[id] for id in rows]) if chances else 1.0
+    return _fit(outcome, {"": term}, rows, weights)[""] if fits else None
 
 
 def together(
@@ -127,10 +129,13 @@ def _left(values: np.ndarray, others: np.ndarray) -> float:
     return float((values - design @ np.linalg.lstsq(design, values)[0]).var() / values.var())
 
 
-def _fit(outcome: Term, terms: Mapping[str, Term], rows: pd.Index) -> dict[str, Contrast]:
+def _fit(
+    outcome: Term, terms: Mapping[str, Term], rows: pd.Index, weights: np.ndarray | float = 1.0
+) -> dict[str, Contrast]:
     """A category with all its levels is given by its first."""
     blocks = {name: b for name, term in terms.items() if (b := term.columns(rows)) is not None}
-    fit = OLS(outcome.numbers(rows), np.column_stack([np.ones(len(rows)), *blocks.values()])).fit()
+    design = np.column_stack([np.ones(len(rows)), *blocks.values()])
+    fit = WLS(outcome.numbers(rows), design, weights).fit()
     with np.errstate(divide="ignore", invalid="ignore"):  # a row that a term fits exactly
         robust = np.nan_to_num(fit.HC3_se, posinf=0)
     margins = np.maximum(fit.bse, robust) * stats.t.ppf(0.975, fit.df_resid)

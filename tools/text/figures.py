@@ -49,6 +49,8 @@ def statistic(result: Association | Grounding, kind: FindingKind = "association"
 
 def shown_unit(prop: Property) -> str:
     """Empty for one that says nothing more, as in "Gini index (index)"."""
+    if prop.indicators:
+        return f"points out of {len(prop.indicators)}"
     unit = prop.unit.casefold()
     if unit in ("index", "score", "ratio", "count", "number", "year", prop.label.casefold()):
         return ""

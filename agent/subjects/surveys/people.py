@@ -97,9 +97,7 @@ class Panel:
         answers, facts = list[Column](), list[Variable]()
         if self.respondents:
             answers, facts = self._answers(self.respondents, taken, asked)
-            most = min(
-                _SIMULATED_PER_CHECK * self.settings.check_limit, MOST_ESTIMATED["confirmation"]
-            )
+            most = min(_SIMULATED_PER_CHECK * self.settings.checks, MOST_ESTIMATED["confirmation"])
             seats = [seat for seat in seats if seat[1] == "exploration"]
             # Exploration reads no real answer, so a small table can spare its rows again.
             explored = {row for row, _ in seats}
