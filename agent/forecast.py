@@ -8,7 +8,9 @@ from pydantic import Field
 
 from armchair.memory.records import Cell, Entity, Population, Property, Record
 from armchair.tools.cells.polling import WORDINGS
+from armchair.tools.documents.coded import ANY_CODE
 
+from .mining.miner import THEMES
 from .workbench import Workbench
 
 LARGE = 500  # calls; a smaller job needs no forecast
@@ -53,6 +55,8 @@ def for_cells(bench: Workbench, columns: Sequence[tuple[Property, Sequence[Entit
 
 def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
     """Naming and the outcome take a column each, and about half of the rest stop early."""
+    if any(column for (column,) in bench.store.fields(Population, "text_column")):
+        return _for_texts(bench, hypotheses)
     columns = 3 + hypotheses * (1 if bench.settings.complete else _FILLED)
     if bench.store.count(Population, simulated=True):  # only the answers are estimated
         traits = bench.store.count(Property, question="", supplied=True)
@@ -60,6 +64,16 @@ def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
     plans = _PLANNING_CALLS * hypotheses
     calls = round(entities * columns * bench.settings.repeats + plans, -1)
     return _forecast(bench, int(calls), plans)
+
+
+def _for_texts(bench: Workbench, hypotheses: int) -> Forecast:
+    """The user's codes come first. Of what is mined, only the themes are read."""
+    texts, own = bench.store.all(Entity), bench.store.all(Property, supplied=True)
+    own = [prop for prop in own if prop.is_asked][:hypotheses]
+    columns = own + [ANY_CODE] * round(THEMES * (hypotheses - len(own)))
+    cells = sum(bench.fillers.of(prop).unanswered(prop, texts) for prop in columns)
+    plans = _PLANNING_CALLS * len(columns)
+    return _forecast(bench, round(cells + plans, -1), plans)
 
 
 def for_a_tree(bench: Workbench) -> Forecast:
@@ -75,7 +89,7 @@ async def pilot(bench: Workbench, props: Sequence[Property], entities: Sequence[
     spent = bench.budget.spent
     if props and spent.cost and spent.output_tokens > _DEAR_REPLY * spent.calls:
         for prop in props[:_PILOT]:
-            await bench.fillers.fill(prop, entities[: math.ceil(_PILOT / len(props))])
+            await bench.fillers.of(prop).sample(prop, entities[: math.ceil(_PILOT / len(props))])
 
 
 def announce(bench: Workbench, forecast: Forecast | None) -> None:

@@ -21,6 +21,7 @@ from armchair.memory.records import (
     given_cells,
 )
 from armchair.tools.sheets.estimates import BLIND_ENDING
+from armchair.tools.sheets.groups import group_labels, named_group, plain_group
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.reading import TableSource
 from armchair.tools.sheets.repeats import is_time
@@ -52,13 +53,38 @@ def distinct_entities(
     return roster.entities(POPULATION_ID, seed, rows), repeats.description(roster.sheet)
 
 
+def group_rows(roster: Roster | None, group: str | None, used: Sequence[str | None]) -> None:
+    """By the column that is named, or that plainly repeats among texts. The outcome is first."""
+    if roster is None:
+        if group:
+            raise InputError("--group names a column of your table, so it needs --data.")
+        return
+    sheet = roster.sheet
+    columns = [sheet.find(name) if name else None for name in used]
+    if group:
+        roster.group_column = named_group(sheet, group)
+        if roster.group_column is not None and roster.group_column in columns:
+            raise InputError(f"{group!r} cannot be both tested and the --group.")
+    elif roster.texts:
+        taken = {c for c in (*columns, roster.name_column, roster.text_column) if c is not None}
+        roster.group_column = plain_group(sheet, taken, next(iter(columns), None))
+
+
+def require_one_document(has_texts: bool, settings: Settings) -> None:
+    if has_texts and (settings.read or settings.sample_from or settings.repeats > 1):
+        raise InputError(
+            "With --text each row is its own document, which is read once. So leave out --read, "
+            "--sample-from and --repeats."
+        )
+
+
 @dataclass
 class Inputs:
     roster: Roster | None
     properties: list[Property]  # those to estimate
     fill: set[str]  # keys of the user's columns whose gaps are estimated
     blind: set[str]  # keys of those estimated again in full, as a test of accuracy
-    notes: list[str] = field(default_factory=list)
+    _noted: list[str] = field(default_factory=list)
     listed: bool = False  # the entities were named with --entities
 
     @classmethod
@@ -72,8 +98,9 @@ class Inputs:
         fill: Names = None,
         blind: Names = None,
         estimated: Names = None,
+        text: str | None = None,
     ) -> "Inputs":
-        roster = load_roster(entities, as_list(data), as_list(context))
+        roster = load_roster(entities, as_list(data), as_list(context), text)
         for name in as_list(estimated):
             if roster is None:
                 raise InputError("--estimated names a column of your table, so it needs --data.")
@@ -81,18 +108,43 @@ class Inputs:
         props = [] if properties is None else read_properties(properties)
         inputs = cls(
             roster,
-            [prop.within(POPULATION_ID) for prop in props],
+            [(prop.as_a_code() if text else prop).within(POPULATION_ID) for prop in props],
             set(map(key, as_list(fill))),
             set(map(key, as_list(blind))),
-            roster.notes() if roster else [],
-            entities is not None,
+            listed=entities is not None,
         )
         inputs._check_names()
         return inputs
 
+    @property
+    def notes(self) -> list[str]:
+        return (self.roster.notes() if self.roster else []) + self._noted
+
     def check_estimable(self, settings: Settings) -> None:
+        has_texts = bool(self.roster and self.roster.texts)
+        require_one_document(has_texts, settings)
+        if not (has_texts or settings.has_documents) and any(p.phrases for p in self.properties):
+            raise InputError("Phrases are counted in texts, so they need --text or --read.")
         if self.properties:
             self._require_names(settings)
+
+    def only_outcome(self, group: str | None, controls: Sequence[str]) -> str | None:
+        """Texts with no codebook are mined for one column, which a table of one need not name."""
+        if not (self.roster and self.roster.texts) or self.properties:
+            return None
+        sheet, taken = self.roster.sheet, set(map(key, [group or "", *controls]))
+        names = [
+            name
+            for column, name in enumerate(sheet.columns)
+            if self.roster.is_a_value(column) and key(name) not in taken
+            if infer_property(sheet, column)
+        ]
+        if len(names) != 1:
+            raise InputError(
+                "Say with --outcome which column the texts are to explain. "
+                f"{sheet.source} offers: {some(names, 30) or 'none that varies'}."
+            )
+        return names[0]
 
     def can_be_asked(self, settings: Settings) -> bool:
         """Whether the rows have names, or else documents, that a model could answer for."""
@@ -109,16 +161,15 @@ class Inputs:
         self, seed: int, used: Sequence[str] = (), subgroup: str | None = None
     ) -> list[Record]:
         """What a run starts from. A cell that cannot be read is an error only if `used`."""
-        records: list[Record] = [Population(id=POPULATION_ID, supplied=self.roster is not None)]
-        records += self.properties
         if self.roster is None:
-            return records
+            return [Population(id=POPULATION_ID), *self.properties]
+        records: list[Record] = [self.roster.population(POPULATION_ID), *self.properties]
         columns = self._columns(self.roster, used)
         merit = self._merit(self.roster, columns, used, subgroup)
         entities, repeated = distinct_entities(self.roster, seed, merit)
-        records += filter(None, entities)
+        records += [*filter(None, entities), *self.roster.text_records(entities)]
         if repeated:
-            self.notes.append(f"{self.roster.sheet.source}: {repeated}.")
+            self._noted.append(f"{self.roster.sheet.source}: {repeated}.")
             records.append(
                 Sampling(
                     id=Sampling.id_for(POPULATION_ID, None),
@@ -145,10 +196,17 @@ class Inputs:
         sheet, columns = roster.sheet, []
         defined = {key(prop.name): prop for prop in self.properties}
         for column, name in enumerate(sheet.columns):
-            if column == roster.name_column or key(name) in map(key, roster.context):
+            # A study of texts asks what is in them, so other columns wait until they are named.
+            is_wanted = not (roster.texts and used) or key(name) in (*defined, *map(key, used))
+            if not (is_wanted and roster.is_a_value(column)):
                 continue
             prop = defined.get(key(name)) or infer_property(sheet, column)
             if prop is None:
+                if key(name) in map(key, used) and len(set(group_labels(sheet, column)) - {""}) < 2:
+                    raise InputError(
+                        f"{sheet.source}: {name!r} is empty or the same for all, so there is "
+                        "nothing in it to test."
+                    )
                 continue
             odd = None if key(name) in (*defined, *map(key, used)) else list[int]()
             try:
@@ -156,13 +214,13 @@ class Inputs:
             except InputError as error:
                 if odd is None:
                     raise
-                self.notes.append(f"Left out a column. {error}")
+                self._noted.append(f"Left out a column. {error}")
                 continue
             if odd:
                 cells = [
                     f"{text_of(sheet.rows[r][column])[:20]!r} (line {sheet.lines[r]})" for r in odd
                 ]
-                self.notes.append(
+                self._noted.append(
                     f"In {name}, these are no numbers, so count as missing: {some(cells)}."
                 )
         return columns
@@ -211,7 +269,7 @@ class Inputs:
             column = sheet.find(name)
             if column is None:
                 continue
-            if column == roster.name_column or name in map(key, roster.context):
+            if not roster.is_a_value(column):
                 raise InputError(
                     f"{prop.name!r} identifies your entities, so it cannot be estimated."
                 )

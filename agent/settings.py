@@ -129,6 +129,14 @@ class Settings(Record):
             otherwise="the model's memory",
         ),
     ] = None
+    read_limit: Annotated[
+        Annotated[int, Field(ge=40)] | None,
+        Flag(
+            "N",
+            "Texts that the model reads for a yes/no question, before a probe settles the rest.",
+            otherwise="80; through an endpoint 300, or all for a table",
+        ),
+    ] = None
 
     check: Annotated[
         list[str],

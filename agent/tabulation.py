@@ -13,6 +13,7 @@ from armchair.memory.records import (
     POPULATION_ID,
     Cell,
     Entity,
+    InputError,
     Lesson,
     LimitReached,
     Population,
@@ -154,9 +155,14 @@ class Tabulation:
                 row.append(None)
 
 
-def enrol(bench: Workbench, inputs: Inputs, table: Tabulation) -> None:
-    population = Population(id=POPULATION_ID, supplied=True)
-    bench.store.add(population, *inputs.properties, *filter(None, table.entities))
+def enrol(bench: Workbench, inputs: Inputs, roster: Roster, table: Tabulation) -> None:
+    store, population = bench.store, roster.population(POPULATION_ID)
+    store.add(population)
+    if bool(store.get(Population, POPULATION_ID).text_column) != bool(roster.texts):
+        raise InputError("This run's table was made with another --text. Give a new --run.")
+    store.add(
+        *inputs.properties, *filter(None, table.entities), *roster.text_records(table.entities)
+    )
 
 
 def forecast_table(bench: Workbench, table: Tabulation) -> Forecast:

@@ -92,7 +92,7 @@ class Study:
             store, bench.budget, lambda: bench.settings.hypothesis_limit, open_ended
         )
         self.look = CloserLook(store, bench.fillers, bench.reporter, ledger, subjects, self.columns)
-        batches = Batches(store, self.planner, librarian, self.columns, ledger)
+        batches = Batches(store, self.planner, librarian, self.columns, ledger, bench.miner)
         self.pursuit = Pursuit(
             store,
             bench.synonyms,

@@ -10,7 +10,7 @@ from typing import cast
 import langsmith
 
 from armchair.memory.journal import Journal
-from armchair.memory.records import Entity, InputError, Population
+from armchair.memory.records import Entity, InputError, Population, RunInfo
 from armchair.memory.store import Store
 from armchair.tools.cells.asker import Asker
 from armchair.tools.cells.filler import Filler, Fillers
@@ -18,11 +18,14 @@ from armchair.tools.cells.privacy import Privacy
 from armchair.tools.cells.recipe import Recipe
 from armchair.tools.cells.remembered import Remembered
 from armchair.tools.cells.simulated import Simulated
+from armchair.tools.documents.coded import Coded
+from armchair.tools.documents.counted import CountedPhrases
 from armchair.tools.documents.folder import Folder
 from armchair.tools.documents.length import DocumentLength
 from armchair.tools.documents.pages import Retriever
 from armchair.tools.documents.read import ReadFromDocuments
 from armchair.tools.documents.reader import Reader
+from armchair.tools.documents.rows import RowTexts
 from armchair.tools.documents.shelf import ShelfReader
 from armchair.tools.documents.spans import Spans
 from armchair.tools.frames.base import Frame
@@ -51,10 +54,12 @@ from armchair.tools.synonyms import Synonyms
 from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.names import spelling
 
+from .mining.miner import Miner
 from .settings import Settings
 from .teaching import Taught
 
 _STEPS_AT_ONCE = 12
+_READS_BY_A_SMALL_MODEL, _READS_IN_A_STUDY = 80, 300  # texts, for each question
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
@@ -143,11 +148,30 @@ class Workbench:
         in_order: list[Filler] = []
         if reader := self.reader:
             in_order.append(DocumentLength(store, reader, reporter))
+            in_order.append(CountedPhrases(store, reader, reporter))
+            in_order.append(Coded(store, reader, self.privacy, reporter, self._read_limit))
             in_order.append(ReadFromDocuments(store, reader, self.privacy, reporter))
         in_order.append(Simulated(store, asker, reporter, recipe, settings.seed))
         in_order.append(remembering(store, asker, self.privacy, reporter, recipe, settings.seed))
         in_order.append(Filler(store))
         return Fillers(in_order, self.steps_at_once)
+
+    @property
+    def miner(self) -> Miner | None:
+        if self.reader is None:
+            return None
+        return Miner(
+            self.store, self.planner, self.reader, self.fillers, self.meaning, self.reporter
+        )
+
+    @property
+    def _read_limit(self) -> int | None:
+        """Whoever pays a strong model for a table expects it to read every text."""
+        if self.settings.read_limit or self.settings.complete:
+            return self.settings.read_limit
+        if not self.asker.gateway.abilities.reads_at_length:
+            return _READS_BY_A_SMALL_MODEL
+        return None if self.store.count(RunInfo, command="table") else _READS_IN_A_STUDY
 
     @property
     def steps_at_once(self) -> int:
@@ -249,6 +273,10 @@ async def open_workbench(
         supplies = Supplies(accounts, asker, planner, bench.meaning, bench.peers, stack)
         if settings.sample_from:
             bench.frame = frame_maker(settings.sample_from)(supplies)
+        for (column,) in store.fields(Population, "text_column")[:1]:
+            if column:
+                texts, spans = RowTexts(store, column), supplies.spans
+                bench.reader = ShelfReader(texts, Reader(cells, spans), bench.meaning, named=False)
         if settings.read:
             bench.reader = reader = supplies.reader(settings.read)
             bench.folder = None if settings.read in KEYLESS else supplies.folder(settings.read)

@@ -29,7 +29,7 @@ async def preview(
     bench: Workbench, props: Sequence[Property], entities: Sequence[Entity]
 ) -> Preview:
     sample = entities[: max(min(_ROWS, _MOST_CELLS // max(len(props), 1)), 1)]
-    columns = [await bench.fillers.fill(prop, sample) for prop in props[:_MOST_CELLS]]
+    columns = [await bench.fillers.of(p).sample(p, sample) for p in props[:_MOST_CELLS]]
     await pilot(bench, props, entities)
     return Preview(
         entities=len(entities),

@@ -6,7 +6,8 @@ from typing import Any, Literal, cast
 
 from armchair.agent.forecast import announce
 from armchair.agent.graph import discover
-from armchair.agent.inputs import Inputs, Names, Tables, as_list
+from armchair.agent.inputs import Inputs, Names, Tables, as_list, group_rows
+from armchair.agent.mining.requirements import require_a_study
 from armchair.agent.named_design import (
     named_design,
     named_plan,
@@ -28,7 +29,6 @@ from armchair.memory.records import (
     Hypothesis,
     InputError,
     Plan,
-    Population,
     Property,
     Recollection,
     Stopped,
@@ -70,6 +70,8 @@ def run(
     context: Names = None,
     fill: Names = None,
     estimated: Names = None,
+    text: str | None = None,
+    group: str | None = None,
     run: Folder = None,
     from_run: Folder = None,
     dry_run: bool = False,
@@ -86,15 +88,22 @@ def run(
         context=context,
         fill=fill,
         estimated=estimated,
+        text=text,
     )
     settings, controls = Settings.build(options), as_list(covariates)
     if settings.library:
         read_traits(Path(settings.library))
+    outcome = outcome or inputs.only_outcome(group, controls)
+    group_rows(inputs.roster, group, [outcome, *controls])
     named = list(filter(None, [outcome, *controls]))
     records = inputs.records(settings.seed, named)
     if not from_run:
         named_columns([record for record in records if isinstance(record, Property)], named)
-    if outcome and inputs.roster:  # so nothing need be planned until the user's columns are tested
+    if text:
+        require_a_study(records, outcome, mines=not inputs.properties)
+    elif (
+        outcome and inputs.roster
+    ):  # so nothing need be planned until the user's columns are tested
         records[0] = records[0].but(singular="entity")
     job = Job.starting_from("run", question, records)
     aims: dict[str, Any] = {"outcome": outcome} if outcome else {}
@@ -113,6 +122,8 @@ def test(
     context: Names = None,
     fill: Names = None,
     estimated: Names = None,
+    text: str | None = None,
+    group: str | None = None,
     exposure: str | None = None,
     outcome: str | None = None,
     direction: Literal["positive", "negative"] | None = None,
@@ -163,15 +174,17 @@ def test(
         context=context,
         fill=fill,
         estimated=estimated,
+        text=text,
     )
     if from_run:
         job = Job.starting_from("test", claim, [])
         return _study(job, inputs, named, run, from_run, dry_run, options, reporter, on_finding)
     used = [exposure, outcome, *as_list(covariates), subgroup and subgroup_column(subgroup)]
     if written:
-        used, group = [column.name for column in written.columns], written.subgroup
-        if group and not group.column.question:
-            subgroup = f"{group.column.name}{group.condition}"
+        used, within = [column.name for column in written.columns], written.subgroup
+        if within and not within.column.question:
+            subgroup = f"{within.column.name}{within.condition}"
+    group_rows(inputs.roster, group, [*used[1:2], *used])
     records = inputs.records(Settings.build(options).seed, list(filter(None, used)), subgroup)
     records.append(Hypothesis(id="h1", claim=claim, population_id=POPULATION_ID, plan=written))
     if written:
@@ -183,8 +196,10 @@ def test(
         records.append(
             named_design(records, exposure, outcome, sign, as_list(covariates), subgroup)
         )
-    if inputs.roster and named and not named.population:  # nothing is left to plan
-        records[0] = Population(id=POPULATION_ID, singular="entity", supplied=True)
+    if text:
+        require_a_study(records, outcome, mines=False)
+    elif inputs.roster and named and not named.population:  # nothing is left to plan
+        records[0] = records[0].but(singular="entity")
     job = Job.starting_from("test", claim, records)
     job.arguments |= {"plan": stable_id(written.model_dump())} if written else {}
     return _study(job, inputs, written, run, from_run, dry_run, options, reporter, on_finding)

@@ -11,6 +11,7 @@ from armchair.agent.settings import Settings
 from armchair.agent.tabulation import Tabulation, enrol, forecast_table, tabulate
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import (
+    POPULATION_ID,
     InputError,
     Stopped,
 )
@@ -36,6 +37,7 @@ def table(
     fill: Names = None,
     blind: Names = None,
     estimated: Names = None,
+    text: str | None = None,
     output: str | Path | None = None,
     overwrite: bool = False,
     run: str | Path | None = None,
@@ -48,7 +50,7 @@ def table(
     files: dict[str, Any] = {"properties": properties, "entities": entities, "data": as_list(data)}
     columns = {"context": as_list(context), "fill": as_list(fill), "blind": as_list(blind)}
     columns["estimated"] = as_list(estimated)
-    inputs = Inputs.read(**files, **columns)
+    inputs = Inputs.read(**files, **columns, text=text)
     roster = inputs.roster
     if roster is None:
         raise InputError("Give the entities, with --entities FILE or --data TABLE.")
@@ -66,12 +68,14 @@ def table(
         target.check(made, paths)
     for note in inputs.notes:
         reporter.note(note)
-    job = Job("table", "", _repeatable(files | {"output": output, "run": folder.path}, columns))
+    named = columns | ({"text": text} if text else {})
+    job = Job("table", "", _repeatable(files | {"output": output, "run": folder.path}, named))
+    job.records = [roster.population(POPULATION_ID)]
     result, written = Run(folder), list[Path]()
 
     async def estimate() -> None:
         async with own_run(folder, job, options, reporter) as bench:
-            enrol(bench, inputs, made)
+            enrol(bench, inputs, roster, made)
             if dry_run:
                 shown = await preview(bench, inputs.properties, list(filter(None, made.entities)))
                 result.preview = shown.but(forecast=forecast_table(bench, made))
@@ -107,7 +111,7 @@ def table(
     )
 
 
-def _repeatable(files: dict[str, Any], columns: dict[str, list[str]]) -> dict[str, Any]:
+def _repeatable(files: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
     """The arguments with which `resume` repeats a table, or none if some are not files."""
 
     def absolute(source: Any) -> Any:

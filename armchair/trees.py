@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from armchair.agent.forecast import announce, for_a_tree
-from armchair.agent.inputs import Names, Tables, as_list
+from armchair.agent.inputs import Names, Tables, as_list, group_rows, require_one_document
 from armchair.agent.settings import Options, Settings
 from armchair.agent.trees import predicting
 from armchair.agent.trees.growing import grow
@@ -39,6 +39,8 @@ def tree(
     entities: EntitySource | None = None,
     properties: PropertySource | None = None,
     context: Names = None,
+    text: str | None = None,
+    group: str | None = None,
     suggest: Names = None,
     run: str | Path | None = None,
     dry_run: bool = False,
@@ -48,7 +50,9 @@ def tree(
     """Grow a tree that predicts the target from features that it invents. See `Run.tree`."""
     reporter = reporter or Reporter()
     definitions = [] if properties is None else read_properties(properties)
-    roster = _roster(entities, data, context)
+    roster = _roster(entities, data, context, text)
+    require_one_document(bool(text), Settings.build(options))
+    group_rows(roster, group, [target])
     records, notes = tree_records(roster, target, definitions, Settings.build(options).seed)
     for note in notes:
         reporter.note(note)
@@ -95,7 +99,14 @@ def predict(
 ) -> pd.DataFrame:
     """A row for each name, with the tree's prediction and the answers that led to it."""
     folder = RunFolder.existing(run.path if isinstance(run, Run) else run)
-    info, roster = ask(folder, runs.info), _roster(entities, None, context)
+    info, column = ask(folder, runs.info), ask(folder, runs.text_column)
+    if column and not isinstance(entities, str | Path | pd.DataFrame):
+        entities = pd.DataFrame({column: list(entities)})
+    roster = (
+        _roster(None, cast(Tables, entities), context, column)
+        if column
+        else _roster(entities, None, context)
+    )
     reporter, grown = reporter or Reporter(), ask(folder, runs.tree)
     if grown is None:
         raise InputError(f"{folder.path} holds no tree. `armchair tree` grows one.")
@@ -124,6 +135,7 @@ def predict(
 
     async def work() -> list[Prediction]:
         async with own_run(folder, job, settings.model_dump(), reporter) as bench:
+            bench.store.add(*roster.text_records(listed))
             return await predicting.predict(bench.store, bench.fillers, rows)
         raise ArmchairError("The cap stopped the predictions. Repeat them with a higher one.")
 
@@ -131,7 +143,7 @@ def predict(
     lines = [
         list(dict(next(made)).values()) if entity else [name, None, "", "a total or a group"]
         for entity, name in zip(listed, roster.written_names(), strict=True)
-        if name
+        if name and (entity or not column)
     ]
     if target:
         with replacing(target, overwrite, size) as partial:
@@ -139,8 +151,10 @@ def predict(
     return pd.DataFrame(lines, columns=list(Prediction.model_fields))
 
 
-def _roster(entities: EntitySource | None, data: Tables, context: Names) -> Roster:
-    roster = load_roster(entities, as_list(data), as_list(context))
+def _roster(
+    entities: EntitySource | None, data: Tables, context: Names, text: str | None = None
+) -> Roster:
+    roster = load_roster(entities, as_list(data), as_list(context), text)
     if roster is None:
         raise InputError("Give the entities, with --data TABLE or --entities FILE.")
     roster.require_names(ids_will_do=False)

@@ -40,11 +40,13 @@ async def map_limited(work: Callable[[T], Awaitable[U]], items: Sequence[T], wid
 class Once(Generic[T]):
     """Makes each key's result once, however many tasks want it. A failure is not kept."""
 
-    def __init__(self, most_kept: int = 100_000) -> None:
-        self._results: LRUCache[Hashable, T] = LRUCache(most_kept)
+    def __init__(self, most_kept: int = 100_000, size: Callable[[T], int] | None = None) -> None:
+        self._results: LRUCache[Hashable, T] = LRUCache(most_kept, size)
         self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
+        if key in self._results:
+            return self._results[key]
         async with self._turns.setdefault(key, asyncio.Lock()):
             if key not in self._results:
                 self._results[key] = await make()

@@ -19,7 +19,6 @@ async def design_as_tested(store: Store, fillers: Fillers, design: Design) -> De
     needed = {each.id: each for prop in props for each in fillers.of(prop).covariates(prop)}
     if needed.keys() & design.added_ids or store.count(Test, hypothesis_id=design.id):
         return design
-    await fillers.prepare(props, _judged(store, props[0]))
     design = design.on_columns(
         {prop.id: (await column_as_tested(store, fillers, prop)).id for prop in props}
     )

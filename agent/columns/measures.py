@@ -106,7 +106,7 @@ class Columns:
 
     async def usual(self, population: Population) -> list[Variable]:
         """Era or size, and region, where the class has a name and they can be measured."""
-        if not self.subjects.named or population.singular == "entity":
+        if not self.subjects.named or population.singular == "entity" or population.text_column:
             return []
         found = []
         for fields in json.loads(render(PROMPTS / "rivals.jinja", population=population)):

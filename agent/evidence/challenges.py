@@ -68,7 +68,7 @@ class Challenger:
         """Only if the two sides' intervals show that they differ."""
         whole = Sample.load(self._store, self.design.but(subgroup=group), self.entities)
         others = [id for id in whole.known(group.property_id) if id not in set(whole.entity_ids)]
-        rest = Sample(self.design, whole.props, others, whole.cells)
+        rest = Sample(self.design, whole.props, others, whole.cells, whole.clusters)
         try:
             inside, outside = map(self._associate, (whole, rest))
         except Unmeasurable:

@@ -244,8 +244,8 @@ def _describe(
 def _holds_estimates(store: Store, prop: Property, tests: list[Test]) -> bool:
     """A column of the user's is theirs alone only if the tests read no value that a model made."""
     if not (prop.supplied and tests):
-        return bool(prop.question)
-    made = store.fields(Cell, "id", property_id=prop.id, state=["estimated", "taught"])
+        return prop.is_asked
+    made = store.fields(Cell, "id", property_id=prop.id, state=["estimated", "taught", "inferred"])
     return not {id for (id,) in made}.isdisjoint(id for test in tests for id in test.cell_ids)
 
 

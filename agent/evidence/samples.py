@@ -26,6 +26,7 @@ from .tested import Tested
 
 # A user's table can have 100,000 rows; a test needs far fewer paid for.
 MOST_ESTIMATED: dict[Part, int] = {"exploration": 200, "confirmation": 300}
+MOST_CODED: dict[Part, int] = {"exploration": 4000, "confirmation": 6000}
 
 
 def has_group(store: Store, prop: Property) -> bool:
@@ -61,8 +62,9 @@ def member_ids(store: Store, population_id: str, part: Part, group: Property | N
 
 def affordable(ids: list[str], part: Part, props: Sequence[Property] | None) -> list[str]:
     """Ids are hashes, so this is a random sample, and the same one for every hypothesis."""
-    free = props is not None and not any(prop.question for prop in props)
-    return ids if free else sorted(ids)[: MOST_ESTIMATED[part]]
+    if props is None or any(prop.costs_by_the_row for prop in props):
+        return sorted(ids)[: MOST_ESTIMATED[part]]
+    return sorted(ids)[: MOST_CODED[part]] if any(prop.question for prop in props) else ids
 
 
 def entities_to_test(store: Store, design: Design, part: Part) -> list[Entity]:
@@ -73,16 +75,25 @@ def entities_to_test(store: Store, design: Design, part: Part) -> list[Entity]:
     return store.all(Entity, id=affordable(ids, part, props))
 
 
+def _one_of_each_cluster(entities: Sequence[Entity]) -> list[Entity]:
+    """By their hashed ids, so at random."""
+    chosen = {e.cluster or e.id: e for e in sorted(entities, key=lambda entity: entity.id)}
+    return [entity for entity in entities if chosen[entity.cluster or entity.id] is entity]
+
+
 class Sample(Tested):
     """With the statistics that can be made of it."""
 
     @classmethod
     def load(cls, store: Store, design: Design, entities: Sequence[Entity]) -> "Sample":
         props = {prop.id: prop for prop in store.each(Property, design.column_ids)}
+        if not design.is_correlation:  # whose test alone can allow for clusters
+            entities = _one_of_each_cluster(entities)
         cells = {id: store.cells(prop, entities) for id, prop in props.items()}
         if not design.is_correlation:  # whose test alone can allow for a lesson's noise
             cells = {id: store.as_asked(props[id], column) for id, column in cells.items()}
-        return cls.of(design, props, [entity.id for entity in entities], cells)
+        clusters = {entity.id: entity.cluster for entity in entities if entity.cluster}
+        return cls.of(design, props, [entity.id for entity in entities], cells, clusters)
 
     def ways(self) -> list["Sample"]:
         """Each test that must hold, on the same rows."""
@@ -95,7 +106,7 @@ class Sample(Tested):
         design = self.design
         columns = design.exposure_id, design.outcome_id, *design.covariate_ids
         x, y, *covariates = (self.column(prop, ids) for prop in columns)
-        return Frame(x, y, covariates, self.design.curved)
+        return Frame(x, y, covariates, self.design.curved, self.clusters_of(ids))
 
     def associate(self, direction: Literal[-1, 1], levels: Levels) -> Association:
         frame = self.frame()

@@ -21,7 +21,7 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.stats.regression import Term, alone, restates, tamed, together
 
-from .tested import Tested, measurements
+from .tested import Tested, clusters_in, measurements
 from .testing import latest_test
 
 _FIRST = 0.05  # the p below which a row has its place in the joint fit before era and region
@@ -42,6 +42,7 @@ def size_up(store: Store, sweep_id: str) -> None:
         terms[design.id] = _term(exposure, tested.cells[exposure.id], test.result.levels[0])
         known |= tested.cells[outcome.id]
     whole, pulled_in = tamed(_term(outcome, known))
+    whole = replace(whole, clusters=clusters_in(store, sweep.population_id))
     full = [
         t for t in tests if not (t.stopped or store.count(Registration, extends=t.hypothesis_id))
     ]
@@ -80,7 +81,8 @@ def _as_checked(store: Store, test: Test) -> Contrast | None:
             _term(true.props[id], true.cells[id], level)
             for id, level in zip(design.side_ids, test.result.levels, strict=True)
         )
-        if grounding.checked and (size := alone(tamed(outcome)[0], exposure, grounding.chances)):
+        outcome = replace(tamed(outcome)[0], clusters=true.clusters)
+        if grounding.checked and (size := alone(outcome, exposure, grounding.chances)):
             return size.but(checked=True)
     return None
 
@@ -88,8 +90,13 @@ def _as_checked(store: Store, test: Test) -> Contrast | None:
 def _together(
     store: Store, sweep: Sweep, outcome: Term, tests: list[Test], terms: dict[str, Term]
 ) -> dict[str, Contrast]:
-    """On the common sample, since a group that was sought out has no value in the other rows."""
-    entities = store.all(Entity, id=list(outcome.values.index), group_id=None)
+    """On the common sample, since a group that was sought out has no value in the other rows.
+
+    Nor has a row that was mined any value in the entities that it was mined from.
+    """
+    registered = store.all(Registration, id=[test.hypothesis_id for test in tests])
+    fewest = min((each.entity_ids for each in registered), key=len, default=[])
+    entities = store.all(Entity, id=list(outcome.values.index.intersection(fewest)), group_id=None)
     outcome = replace(outcome, values=outcome.values[[entity.id for entity in entities]])
     designs = store.all(Design, id=[test.hypothesis_id for test in tests])
     added = [id for design in designs for id in design.added_ids]

@@ -77,7 +77,7 @@ def registration_for(
     fresh = sorted(affordable(unused(store, design, used), "confirmation", props))
     usable = result.n / len(entities_to_test(store, design, "exploration"))
     seen = _as_claimed(design, result)
-    if any(prop.question for prop in props) and not group_of(store, design):
+    if any(prop.costs_by_the_row for prop in props) and not group_of(store, design):
         wanted = max(rows_needed(seen, result.n), SMALLEST_CONFIRMATION, fewest) / usable
         fresh = fresh[: math.ceil(min(wanted, len(fresh)))]
     if len(fresh) * usable < FEWEST_ROWS:
@@ -93,10 +93,13 @@ def registration_for(
     )
 
 
-def registration_of_a_row(store: Store, design: Design) -> Registration:
-    """It was fixed before its cells were seen, so it needs no part to be held out."""
+def registration_of_a_row(store: Store, design: Design, *, explored: bool = False) -> Registration:
+    """One that was fixed before its cells were seen needs no part to be held out.
+
+    One that the `explored` entities suggested is tested on the others alone.
+    """
     props, group = store.each(Property, design.column_ids), group_of(store, design)
-    parts: list[Part] = ["exploration", "confirmation"]
+    parts: list[Part] = ["confirmation"] if explored else ["exploration", "confirmation"]
     return Registration(
         id=design.id,
         method="correlation",

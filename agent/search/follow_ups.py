@@ -63,15 +63,18 @@ def openings_from(store: Store, finding: Finding) -> list[Opening]:
         return []
     hypothesis, reverses = store.get(Hypothesis, finding.id), _points_the_other_way(store, finding)
     promises: dict[Move, float] = {}
+    population = store.get(Population, hypothesis.population_id)
     if reverses:
         promises = {"reversal": _REVERSAL}
     elif finding.grade in SUPPORTED and finding.score and not finding.simulated:
+        if population.text_column:  # mining again does better than a guess at what else they say
+            return []
         promises = {move: worth * finding.score for move, worth in _WORTH.items()}
         if finding.exposure and finding.exposure.kind == "category":
             del promises["exceptions"]
         if finding.outcome and finding.outcome.kind != "ordinal":
             del promises["sharper"]  # only a rating can be made sharper
-        if store.get(Population, hypothesis.population_id).supplied:
+        if population.supplied:
             del promises["elsewhere"]
     depth = 0 if reverses else len(lineage(store, finding.parent))
     return [

@@ -24,7 +24,7 @@ def define_column(planned: PlannedColumn, population: Population) -> Property:
     low, high = _bounds(planned, kind, people)
     if kind == "ordinal" and (planned.levels or planned.max is None):
         question = parts["rating"]
-    return Property.define(
+    prop = Property.define(
         population.id,
         name="_".join(re.findall(r"[\w'-]+", planned.name)),
         kind=kind,
@@ -38,6 +38,7 @@ def define_column(planned: PlannedColumn, population: Population) -> Property:
         # A model would make up a living person's age at death.
         requires=HAS_DIED * bool(people and _OWN_DEATH.search(question.casefold())),
     )
+    return prop.as_a_code() if population.text_column else prop
 
 
 def _bounds(planned: PlannedColumn, kind: Kind, people: bool) -> tuple[float | None, float | None]:

@@ -15,18 +15,23 @@ from armchair.memory.records import (
     Property,
     Recollection,
     RunInfo,
+    Sign,
     Sweep,
     Variable,
     stable_id,
 )
 from armchair.memory.store import Store
+from armchair.tools.documents.coded import ANY_CODE
 
 from ..columns.measures import Columns
 from ..columns.variables import variable_of
+from ..evidence.samples import members
 from ..evidence.sentences import question_of
 from ..evidence.stages import staged
 from ..evidence.testing import registration_of_a_row
 from ..ledger import Ledger
+from ..mining.miner import PROMISING, Miner
+from ..mining.requirements import FEWEST_TO_MINE
 from ..plan import Brief, Idea, Planner, When
 from ..plan_rules import columns_in_hand, named_columns
 from ..planners.explanations import Librarian
@@ -37,6 +42,7 @@ from .aim import Aim
 ROWS_AT_ONCE = 20  # new columns; those in hand cost nothing, and all come at once
 _OUTCOMES = 3  # of a question that names none
 _TRIES = 2  # ideas that are piloted for each row that is wanted
+_BESIDE_THE_LIBRARY = 3  # times as promising as a mined explanation must otherwise be
 
 Timed = tuple[Property, Origin, When | None]
 
@@ -71,6 +77,7 @@ class Batches:
     librarian: Librarian
     columns: Columns
     ledger: Ledger
+    miner: Miner | None  # if there are documents
 
     async def plan(
         self, population: Population, aim: Aim, room: int, settings: Settings, *, may_plan: bool
@@ -123,12 +130,32 @@ class Batches:
         for prop in self.given(batch.population):
             if batch.lacking > 0:
                 self._offer(batch, await self.columns.as_tested(prop), outcome, "given")
-        wanted = min(batch.lacking, ROWS_AT_ONCE) * may_plan
-        paired = [pair for pair in self.ledger.designed if outcome.id in pair]
-        ids = {id for pair in (*paired, *(r.design.pair for r in batch.rows)) for id in pair}
-        known = self.store.all(Property, id=list(ids - {outcome.id}))
+        given = len(batch.rows)
+        if batch.lacking > 0:
+            await self._mine(batch, outcome)
+        wanted = min(batch.lacking, ROWS_AT_ONCE + given - len(batch.rows)) * may_plan
+        known = self._explanations(batch, outcome)
         for prop, origin, _ in await self._new_columns(batch, outcome, known, wanted):
             self._offer(batch, prop, outcome, origin)
+
+    async def _mine(self, batch: Batch, outcome: Property) -> None:
+        """In the exploration entities' documents, for what the other rows leave unexplained."""
+        population, known = batch.population, self._explanations(batch, outcome)
+        if self.miner is None:
+            return
+        entities = members(self.store, population.id, "exploration", [outcome, ANY_CODE])
+        if len(entities) < FEWEST_TO_MINE * (not population.text_column):
+            return
+        least = PROMISING * (1 if population.text_column else _BESIDE_THE_LIBRARY)
+        controls = [p for p in known + self._covariates(population) if not p.costs_by_the_row]
+        count = min(batch.lacking, ROWS_AT_ONCE)
+        for each in await self.miner.mine(outcome, entities, controls, count, batch.seed, least):
+            self._offer(batch, each.prop, outcome, "mined", each.direction)
+
+    def _explanations(self, batch: Batch, outcome: Property) -> list[Property]:
+        paired = [pair for pair in self.ledger.designed if outcome.id in pair]
+        ids = {id for pair in (*paired, *(r.design.pair for r in batch.rows)) for id in pair}
+        return self.store.all(Property, id=list(ids - {outcome.id}))
 
     async def _cross(self, batch: Batch, *, may_plan: bool) -> None:
         """Each column in turn is the outcome, the latest in time first, and the others explain."""
@@ -167,7 +194,7 @@ class Batches:
         self, batch: Batch, outcome: Property | None, known: list[Property], count: int
     ) -> list[Timed]:
         """An idea that the model cannot answer, or answers alike for all, gives way to the next."""
-        if count <= 0:
+        if count <= 0 or batch.population.text_column:  # the library is of things, not of texts
             return []
         population, found = batch.population, list[Timed]()
         unusable = self.store.fields(
@@ -202,8 +229,10 @@ class Batches:
             and subjects.can_be_explained(outcome.id)
         )
 
-    def _offer(self, batch: Batch, prop: Property, outcome: Property, origin: Origin) -> None:
-        design = Design(id="", exposure_id=prop.id, outcome_id=outcome.id, direction=0)
+    def _offer(
+        self, batch: Batch, prop: Property, outcome: Property, origin: Origin, direction: Sign = 0
+    ) -> None:
+        design = Design(id="", exposure_id=prop.id, outcome_id=outcome.id, direction=direction)
         is_a_twin = origin != "given" and self.ledger.earlier_than(design)
         if self._is_open(batch, prop, outcome) and not is_a_twin:
             batch.rows.append(Row(design, origin))
@@ -231,7 +260,8 @@ class Batches:
         )
         self.ledger.adopt(design := design.but(id=hypothesis.id))
         stops_early = not complete and row.origin != "asked"
-        registration = registration_of_a_row(store, design).but(stops_early=stops_early)
+        registration = registration_of_a_row(store, design, explored=row.origin == "mined")
+        registration = registration.but(stops_early=stops_early)
         if row.origin == "asked":  # which `resume` can extend, if it is undecided
             registration = staged(registration, None, last=not may_have_more(store, population))
         store.add(sweep, registration)

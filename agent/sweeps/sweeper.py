@@ -74,7 +74,10 @@ class Sweeper:
     async def advance(self, rows: Sequence[Hypothesis]) -> None:
         store = self.bench.store
         third, began, count = thirds.next_third(store, rows), time.monotonic(), len(rows)
-        self.bench.reporter.note(f"Third {third} of {THIRDS}. Explanations still open: {count}.")
+        if third < THIRDS or store.count(Glimpse, id=[row.id for row in rows]):
+            self.bench.reporter.note(
+                f"Third {third} of {THIRDS}. Explanations still open: {count}."
+            )
         for props, entities in thirds.wanted(store, rows, third):
             await self._fill(props, entities, rows)
         rows = [row for row in thirds.unfinished(store) if row in rows]

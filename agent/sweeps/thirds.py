@@ -48,10 +48,10 @@ def is_unfinished(store: Store, row: Hypothesis) -> bool:
 
 
 def next_third(store: Store, rows: Sequence[Hypothesis]) -> int:
-    """Given values cost nothing, so they are tested whole at once."""
+    """What is not paid for by the row is tested whole at once."""
     designs = store.each(Design, [row.id for row in rows])
     props = store.all(Property, id=[id for design in designs for id in design.column_ids])
-    if not any(prop.question for prop in props):
+    if not any(prop.costs_by_the_row for prop in props):
         return THIRDS
     seen = dict(store.fields(Glimpse, "id", "third", id=[row.id for row in rows]))
     return min(seen.get(row.id, 0) for row in rows) + 1
@@ -102,7 +102,7 @@ def _glimpse(store: Store, design: Design, third: int, others: list[str]) -> Non
     with suppress(Unmeasurable):  # a rare trait needs more entities
         test = run_test(store, design, "confirmation", entities=so_far)
     store.put(Glimpse(id=design.id, third=third, result=test and test.result))
-    costs = any(prop.question for prop in store.each(Property, design.column_ids))
+    costs = any(prop.costs_by_the_row for prop in store.each(Property, design.column_ids))
     if not (test and costs and registration.stops_early and test.result.p > _HOPELESS[third]):
         return
     if not others or _p_beside(store, design, others, so_far) > _HOPELESS[third]:

@@ -54,6 +54,7 @@ class Grower:
         """A small leaf's columns go together, as one alone would leave the model idle."""
         together = self.bench.asker.gateway.concurrency // max(len(entities), 1)
         width = max(self.bench.steps_at_once, together)
+        await self.bench.fillers.prepare(props, entities)
         await map_limited(lambda prop: self.bench.fillers.fill(prop, entities), props, width)
 
 

@@ -14,6 +14,7 @@ from .shape import Shape
 
 # How many lists, and how long. The root's features are whole columns, which every split can use.
 _LISTS_AT_A_LEAF, LISTS_AT_THE_ROOT = (2, 3), (4, 8)
+_PROMISING = 1.0  # a mined feature's score. A leaf has few texts, and validation decides
 _BAR = re.compile(r"(?:(?<=than )|(?<=over )|(?<=above )|(?<=exceeding ))\d[\d,.]*")
 
 
@@ -21,6 +22,10 @@ async def propose_features(
     planner: FeaturePlanner, shape: Shape, leaf: Node, known: Sequence[str]
 ) -> list[Property]:
     lists, length = _LISTS_AT_A_LEAF if leaf.parent else LISTS_AT_THE_ROOT
+    if planner.population.text_column and (miner := planner.bench.miner):
+        training, seed = shape.reaching(leaf, "training"), planner.seed(leaf.rounds)
+        mined = await miner.mine(shape.target, training, [], length, seed, _PROMISING)
+        return [each.prop for each in mined]
     turns = range(leaf.rounds * lists, (leaf.rounds + 1) * lists)
     return await list_features(planner, shape, leaf, known, turns, length)
 
@@ -54,13 +59,17 @@ async def screen(
     planner: FeaturePlanner, props: Sequence[Property]
 ) -> tuple[list[Property], list[Trial]]:
     """Those that may be estimated, and the verdicts on the rest."""
-    verdicts = await map_limited(planner.restates, props, max(len(props), 1))
+
+    async def restates(prop: Property) -> bool:
+        return not prop.phrases and await planner.restates(prop)  # mining has screened those
+
+    verdicts = await map_limited(restates, props, max(len(props), 1))
     refused = [
         Trial(property_id=prop.id, question=prop.question, verdict="restates the target")
-        for prop, restates in zip(props, verdicts, strict=True)
-        if restates
+        for prop, verdict in zip(props, verdicts, strict=True)
+        if verdict
     ]
-    return [prop for prop, restates in zip(props, verdicts, strict=True) if not restates], refused
+    return [prop for prop, verdict in zip(props, verdicts, strict=True) if not verdict], refused
 
 
 def _sides(shape: Shape, training: Sequence[Entity], turn: int, rng: random.Random) -> Sides:

@@ -11,7 +11,6 @@ from armchair.memory.records import (
     Entity,
     InputError,
     Node,
-    Population,
     Property,
     Reading,
     Record,
@@ -44,7 +43,7 @@ def tree_records(
     rows = [
         (entity, reading)
         for entity, reading in zip(distinct, readings, strict=True)
-        if entity and (reading or target.question)
+        if entity and entity.part != "copy" and (reading or target.question)
     ]
     notes = roster.notes() + [f"{roster.sheet.source}: {repeated}."] * bool(repeated)
     if target.levels and not any(map(str.isalpha, "".join(target.levels))):
@@ -64,15 +63,16 @@ def tree_records(
         )
     if not target.question:
         rows.sort(key=lambda row: (row[1] and row[1].answer) or 0)  # so each role gets its share
-    entities = [
-        _in_role(entity, _TURNS[turn % len(_TURNS)]) for turn, (entity, _) in enumerate(rows)
-    ]
+    turns = dict.fromkeys(entity.cluster or entity.id for entity, _ in rows)
+    roles = {id: _TURNS[turn % len(_TURNS)] for turn, id in enumerate(turns)}
+    entities = [_in_role(entity, roles[entity.cluster or entity.id]) for entity, _ in rows]
     cells = given_cells(target, entities, [reading for _, reading in rows])
     if not target.question:
         require_variety(target, entities, {cell.entity_id: cell for cell in cells})
-    population = Population(id=POPULATION_ID, supplied=True)
+    population, chosen = roster.population(POPULATION_ID), {entity.id for entity in entities}
+    texts = [text for text in roster.text_records(distinct) if text.id in chosen]
     in_order = sorted(entities, key=lambda entity: entity.label.casefold())
-    return [population, target, *in_order, *cells, Node(id=ROOT)], notes
+    return [population, target, *in_order, *texts, *cells, Node(id=ROOT)], notes
 
 
 def require_variety(target: Property, entities: Sequence[Entity], cells: dict[str, Cell]) -> None:
@@ -98,7 +98,7 @@ def _target(
                 "the target estimated, define it in --properties. Only --data gives columns."
             )
         return defined.within(POPULATION_ID), [None] * len(sheet.rows)
-    if column == roster.name_column or key(name) in map(key, roster.context):
+    if not roster.is_a_value(column):
         raise InputError(f"{name!r} identifies your entities, so it cannot be the target.")
     values = {text_of(value).casefold() for value in sheet.values(column) if not is_missing(value)}
     if len(values) < 2:

@@ -12,7 +12,7 @@ from .options import app, with_settings
 @app.command(epilog='Example: armchair run "What makes some mammals live so long?" --hypotheses 3')
 @with_settings("hypotheses", "hours", "complete", "library", *shared.STUDY)
 def run(
-    question: Annotated[str, Argument(help="About a class of things that have names.")],
+    question: Annotated[str, Argument(help="About things that have names, or about your texts.")],
     outcome: Annotated[
         str | None,
         Option(metavar="NAME", help="The column to explain. [default: the question's]"),
@@ -27,6 +27,8 @@ def run(
     context: shared.Context = None,
     fill: shared.Fill = None,
     estimated: shared.Estimated = None,
+    text: shared.Text = None,
+    group: shared.GroupedBy = None,
     run: shared.NewRun = None,
     from_run: shared.From = None,
     dry_run: shared.DryRun = False,
@@ -44,6 +46,8 @@ def run(
         quiet,
         fill=fill,
         estimated=estimated,
+        text=text,
+        group=group,
         run=run,
         from_run=from_run,
         dry_run=dry_run,
@@ -87,6 +91,8 @@ def test(
     properties: shared.Properties = None,
     fill: shared.Fill = None,
     estimated: shared.Estimated = None,
+    text: shared.Text = None,
+    group: shared.GroupedBy = None,
     context: shared.Context = None,
     run: shared.NewRun = None,
     from_run: shared.From = None,
@@ -107,6 +113,8 @@ def test(
         quiet,
         fill=fill,
         estimated=estimated,
+        text=text,
+        group=group,
         run=run,
         from_run=from_run,
         dry_run=dry_run,

@@ -47,6 +47,13 @@ Fill = Annotated[
 Estimated = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="A column of yours that a model made.")
 ]
+Text = Annotated[
+    str | None, Option(metavar="COLUMN", help="The column of --data that holds each row's text.")
+]
+GroupedBy = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Rows with one value of it, such as a speaker, count together."),
+]
 
 From = Annotated[
     Path | None,
@@ -61,7 +68,7 @@ def _group(group: Group) -> tuple[str, ...]:
 
 
 ENDPOINT, PLANNER, CHECKS = _group("endpoint"), _group("planner"), _group("checks")
-CELLS = ("model", *ENDPOINT, "seed", "repeats", "unknown_names", "read")
+CELLS = ("model", *ENDPOINT, "seed", "repeats", "unknown_names", "read", "read_limit")
 STUDY = (*CELLS, *PLANNER, "sample_size", "sample_from", *CHECKS)
 
 

@@ -22,6 +22,8 @@ def tree(
         Path | None, Option(metavar="FILE", help="A definition of the target.")
     ] = None,
     context: shared.Context = None,
+    text: shared.Text = None,
+    group: shared.GroupedBy = None,
     suggest: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A feature to try beside the model's own.")
     ] = None,
@@ -35,7 +37,7 @@ def tree(
     from .discovery import follow
 
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
-    options |= {"suggest": suggest, "run": run, "dry_run": dry_run}
+    options |= {"suggest": suggest, "run": run, "dry_run": dry_run, "text": text, "group": group}
     follow("tree", target, as_json, quiet, **inputs, **options)
 
 

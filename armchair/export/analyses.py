@@ -18,6 +18,7 @@ class Analysis(Record):
     curved: bool
     direction: int
     rows: list[list[str]]  # the ids of each entity's cells
+    clusters: list[str] = []  # of the rows, if any belong together
     searched: bool  # an exploration that tried each level, which its p allows for
     either_way: bool  # and both directions
     effect: float
@@ -72,6 +73,7 @@ def analyses(store: Store, finding_id: str) -> list[Analysis]:
                 curved=design.curved,
                 direction=result.direction,
                 rows=rows(sample, ids),
+                clusters=sample.clusters_of(ids),
                 refits=refits,
                 folds=_folds(ids) if refits else [],
                 searched=searched,
@@ -92,6 +94,7 @@ def analyses(store: Store, finding_id: str) -> list[Analysis]:
                 refits={},
                 sharpened=grounding.sharpened,
                 rows=rows(Tested.as_tested(store, design, first.cell_ids), frame),
+                clusters=truth.clusters_of(frame),
                 effect=grounding.effect,
                 p=grounding.p,
                 checked=[

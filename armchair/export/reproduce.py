@@ -1,7 +1,7 @@
 """Compute every test again from the files beside this one. Needs NumPy, pandas and SciPy."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -75,13 +75,28 @@ def varies(columns: list[tuple[Any, bool]]) -> bool:
     )
 
 
-def plain(columns: list[tuple[Any, bool]], direction: int) -> tuple[float, float]:
+def clustered(x: np.ndarray, y: np.ndarray, clusters: Sequence[str]) -> tuple[float, float]:
+    """By how much clusters inflate a correlation's variance, and the freedom that they leave."""
+    if len(set(clusters)) in (0, len(x)):
+        return 1, np.inf
+    a, b, codes = x / x.std(), y / y.std(), np.unique(clusters, return_inverse=True)[1]
+    influence = a * b - np.mean(a * b) * (a**2 + b**2) / 2
+    weights = np.bincount(codes, a**2) + np.bincount(codes, a) ** 2
+    freedom = max(weights.sum() ** 2 / (weights**2).sum() - 1, 1)
+    ratio = (np.bincount(codes, influence) ** 2).sum() / max((influence**2).sum(), 1e-12)
+    return max(ratio * (1 + 1 / freedom), 0.1), freedom
+
+
+def plain(
+    columns: list[tuple[Any, bool]], direction: int, clusters: Sequence[str] = ()
+) -> tuple[float, float]:
     """By the t approximation or, for two yes/no columns, by 9,999 seeded shuffles."""
     x, y, taken = residuals(columns)
     r, n = float(np.corrcoef(x, y)[0, 1]), len(x)
-    if columns[0][1] or columns[1][1] or n > 500:
-        freedom = n - 2 - taken
-        return r, stats.t.sf(direction * r * np.sqrt(freedom / max(1 - r**2, 1e-15)), freedom)
+    inflation, most = clustered(x, y, clusters)
+    if columns[0][1] or columns[1][1] or n > 500 or most < np.inf:
+        t = direction * r * np.sqrt((n - 2 - taken) / inflation / max(1 - r**2, 1e-15))
+        return r, stats.t.sf(t, min(n - 2 - taken, most))
     x, orders = direction * x, np.tile(np.arange(500, dtype=np.int16), (9999, 1))
     orders = np.random.default_rng(0).permuted(orders, axis=1)
     p = (1 + np.sum(y[orders[orders < n].reshape(9999, n)] @ x >= x @ y - 1e-9)) / 10_000
@@ -144,7 +159,11 @@ def debiased(
     trust = -spread[0, 1] / spread[1, 1] if test["borrows"] and spread[1, 1] > 1e-15 else 0
     both = true + np.clip(trust, 0, 1.25) * gap
     error = max(np.sqrt((n - 1) * both[1:].var()), 0.5 / np.sqrt(n))
-    freedom = len(places) - 3 - residuals(truth)[2]
+    inflation, most = clustered(*residuals(estimates)[:2], test["clusters"])
+    error, freedom = (
+        error * max(inflation, 1) ** 0.5,
+        min(len(places) - 3 - residuals(truth)[2], most),
+    )
     return np.tanh(both[0]), stats.t.sf(test["direction"] * both[0] / error, freedom)
 
 
@@ -152,7 +171,11 @@ def correlation(test: dict[str, Any], cells: pd.DataFrame) -> tuple[float, float
     estimates = terms(test, test["rows"], holding(cells, test["sharpened"]))
     if checked := [row for _, _, row in test["checked"]]:
         return debiased(test, estimates, terms(test, checked, cells))
-    r, p = simulated(estimates, test) if test["wordings"] else plain(estimates, test["direction"])
+    r, p = (
+        simulated(estimates, test)
+        if test["wordings"]
+        else plain(estimates, test["direction"], test["clusters"])
+    )
     return r, max(p, taught(test, cells, r)) if test["refits"] else p
 
 

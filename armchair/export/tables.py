@@ -27,6 +27,7 @@ from armchair.tools.sheets.writing import inert_in_sql, write_table
 from . import public
 
 CODEBOOK = ["table", "column", "id", "kind", "unit", "question", "min", "max", "levels", "values"]
+CODEBOOK += ["phrases", "examples"]
 CODEBOOK += ["name"]  # of a column that can be asked again, so that it serves as --properties
 _TEXTS = ["entity", '"column"', "label", "quote", "address", "credit", "note", "stated"]
 _ROWS_IN_THE_REPORT = 200
@@ -86,7 +87,8 @@ def write_tables(
         definition = [prop.kind, prop.unit, prop.question, prop.min, prop.max, levels]
         can_be_asked = prop.question and prop.name != PLACEBO and prop.id not in names
         asked_as = name if can_be_asked else ""
-        written.codebook.append([stem, name, prop.id, *definition, meaning, asked_as])
+        lists = map("|".join, (prop.phrases, prop.examples))
+        written.codebook.append([stem, name, prop.id, *definition, meaning, *lists, asked_as])
         return name
 
     histories = _histories(run, props)
@@ -187,6 +189,8 @@ def _write_cells(
 def _meaning(prop: Property, population: Population, estimated: bool) -> str:
     if prop.name == PLACEBO:
         return "a placebo: no such property exists"
+    if prop.phrases:
+        return "counted in the text, by whole words and in any case"
     if estimated:
         return "a model's estimates, unless the cell's state says otherwise"
     return "a simulated person's trait" if population.simulated and prop.supplied else "given"

@@ -87,9 +87,9 @@ def digest(report: Report) -> Digest:
         top(_OTHERS, ruled_out=True) + top(_OTHERS, grade="artefact"),
         top(1, grade="unmeasurable"),
     ]
-    accounts = {each.id: each for each in report.accounts([f for some in lists for f in some])}
+    accounts = {each.id: each for each in report.accounts([f for own in lists for f in own])}
     asked, best, leads, unchecked, simulated, ruled_out, unmeasured = (
-        [accounts[finding.id] for finding in some] for some in lists
+        [accounts[finding.id] for finding in own] for own in lists
     )
     to_collect = [
         Item(finding=f, advice=_study(store, f))
@@ -131,7 +131,7 @@ def _memo(
     if not (count := report.tally.grades.total()):
         return _nothing_usable(report.store)
     answer = [line for f in asked for line in (Line(text=f.answer, finding=f), in_full(f))]
-    behind, against = ([f for f in some if f not in asked] for some in (best + leads, ruled_out))
+    behind, against = ([f for f in own if f not in asked] for own in (best + leads, ruled_out))
     passages = {
         "The answer so far": answer + [Line(text=report.tally.sentence)] * (count > len(asked)),
         "Best findings" if best else "Leads": list(map(in_full, behind[:_OTHERS])),
@@ -202,7 +202,9 @@ def _answer(
         "For example": [
             Line(text=f.claim, finding=f, detail=said) for f in top if (said := report.examples(f))
         ],
-        "Ruled out": [Line(text=text) for text in filter(None, [what_is_ruled_out(table)])],
+        "Ruled out": [
+            Line(text=text) for text in (what_is_ruled_out(table), _set_aside(report.store)) if text
+        ],
         "Also found": [Line(text=f"{f.claim}.", finding=f) for f in others[:1]],
         _TRUST: [Line(text=text) for text in report.track_record[:1]],
         "Next step": [
@@ -211,6 +213,11 @@ def _answer(
         * bool(findings),
     }
     return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
+
+
+def _set_aside(store: Store) -> str:
+    names = [f'"{name}"' for (name,) in store.fields(Variable, "name", state="restating")]
+    return f"Set aside, as only restating the outcome: {some(names, _OTHERS)}." * bool(names)
 
 
 def _claimed(finding: Account) -> str:

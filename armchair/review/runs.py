@@ -14,6 +14,7 @@ from armchair.memory.records import (
     InputError,
     Lookup,
     Node,
+    Population,
     Record,
     RunInfo,
     stable_id,
@@ -35,6 +36,11 @@ class Pulse(Record):
     version: str = ""  # of a live run: it changes when what its pages show does
     status: Status | None = None
     cells: int = 0
+
+
+@reads
+def text_column(store: Store) -> str:
+    return "".join(column for (column,) in store.fields(Population, "text_column"))
 
 
 @reads

@@ -65,5 +65,6 @@ from .tables import (
     standing,
 )
 from .teaching import Lesson, StateProducts
+from .texts import Coding, Text
 from .trees import Node, Role, Trial
 from .variables import Variable

@@ -12,6 +12,7 @@ CellState = Literal[
     "given",
     "estimated",
     "taught",  # an estimate that true values of its column improved
+    "inferred",  # by a probe, from the model's answers on other texts
     "checked",
     "corrected",
     "unknown",
@@ -35,6 +36,8 @@ class Population(Record):
     realm: Realm = "other"
     supplied: bool = False  # the user's own rows, rather than names from the model
     simulated: bool = False  # people who are nothing but their traits
+    text_column: str = ""  # of the user's table, which is each row's document
+    grouped_by: str = ""  # the column whose equal values mark rows that are not independent
 
 
 class Sampling(Record):
@@ -73,6 +76,7 @@ class Entity(Record):
     slice: str = ""  # where it came from; in a tree, its role
     group_id: str | None = None  # drawn for this rare group, so used only in tests of it
     item: str = ""  # the Wikidata item or the file that it was drawn as
+    cluster: str = ""  # the same for rows that are not independent, which share their part
 
     @property
     def label(self) -> str:
@@ -101,6 +105,8 @@ class Property(Record):
     mention: bool = False  # whether a document says yes to the question, not whether it is so
     indicators: list[str] = []  # yes/no questions, each asked apart; the value counts the yeses
     examples: list[str] = []  # sentences that would show a yes, by which passages are found
+    coded: bool = False  # whether a text says so; the model reads some, and a probe the rest
+    phrases: list[str] = []  # code counts whether a text has any; "^so" begins a sentence
 
     @classmethod
     def define(cls, population_id: str = "", **fields: Any) -> "Property":
@@ -110,15 +116,29 @@ class Property(Record):
     def within(self, population_id: str) -> "Property":
         moved = self.but(id="", population_id=population_id)
         unused = set() if self.options else {"options", "rewording", "reverse_keyed"}
-        unused |= {
-            name for name in ("mention", "indicators", "examples") if not getattr(self, name)
-        }
+        later = ("mention", "indicators", "examples", "coded", "phrases")
+        unused |= {name for name in later if not getattr(self, name)}
         return moved.but(id=stable_id(moved.model_dump(exclude=unused)))
+
+    def as_a_code(self) -> "Property":
+        """For a column of texts, where a yes/no question asks whether each says so."""
+        is_a_code = self.kind == "binary" and self.is_asked and not self.requires
+        return self.but(coded=is_a_code).within(self.population_id)
 
     @property
     def signs(self) -> list["Property"]:
         """Its indicators, as yes/no columns."""
         return [Property.define(name="sign", kind="binary", question=q) for q in self.indicators]
+
+    @property
+    def is_asked(self) -> bool:
+        """Of a model. Any other column is given, or computed."""
+        return bool(self.question) and not self.phrases
+
+    @property
+    def costs_by_the_row(self) -> bool:
+        """A code costs little more for many texts than for a few."""
+        return self.is_asked and not self.coded
 
     @property
     def is_survey_question(self) -> bool:

@@ -17,5 +17,6 @@ class Variable(Record):
     asked_about: bool = False  # the run's question is about it
     property_id: str | None = None
     pole: Literal[-1, 0, 1] = 1  # -1 if its column runs the other way, 0 for a category
-    # Paid: explored in full. A control is only allowed for, and never proposed.
-    state: Literal["listed", "paid", "control", "unusable"] = "listed"
+    # Paid: explored in full. A control is only allowed for, and never proposed. One that is
+    # restating was mined, and only says the outcome again.
+    state: Literal["listed", "paid", "control", "unusable", "restating"] = "listed"

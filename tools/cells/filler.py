@@ -50,6 +50,10 @@ class Filler:
     async def prepare(self, props: Sequence[Property], entities: Sequence[Entity]) -> None:
         """These columns are about to be filled. Where it is cheaper, they are made together now."""
 
+    async def sample(self, prop: Property, entities: Sequence[Entity]) -> dict[str, Cell]:
+        """A few cells to show, with none of the work that only a whole column repays."""
+        return await self.fill(prop, entities)
+
     async def fill_from(
         self, known: Known, prop: Property, entities: Sequence[Entity]
     ) -> tuple[dict[str, Cell], Lesson | None]:

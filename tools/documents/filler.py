@@ -13,14 +13,13 @@ from ..progress import Reporter
 from ..sheets.sheet import some
 from ..tasks import map_limited
 from .reader import Read
-from .shelf import ShelfReader
+from .shelf import OPEN_AT_ONCE, ShelfReader
 
-_CELLS_PER_WRITE = 200
-_OPEN_AT_ONCE = 12  # documents: more would push each other out of the model's memory
+_CELLS_PER_WRITE = 1000
 
 
 @contextmanager
-def _resumable() -> Iterator[None]:
+def resumable() -> Iterator[None]:
     """An outage stops the run, or its tests would be made and kept without the unread cells."""
     try:
         yield
@@ -83,20 +82,17 @@ class DocumentFiller(Filler, ABC):
                 save()
             advance(1)
 
-        gateway = self._reader.gateway
-        width = max(gateway.concurrency // len(props), 1)
-        width = min(width, _OPEN_AT_ONCE) if gateway.capabilities.keeps_prefix else width
         labels = [prop.label for prop in props]
         with self._reporter.task(f"Reading {some(labels, 3)}", len(todo)) as advance:
             try:
-                with _resumable():
-                    await map_limited(read, todo, width)
+                with resumable():
+                    await map_limited(read, todo, self._reader.width(len(props)))
             finally:
                 save()
         self._report(props, todo)
 
     async def opening(self, entity: Entity) -> str:
-        with _resumable():
+        with resumable():
             return await self._reader.opening(entity)
 
     async def outdated(self, prop: Property, entities: Sequence[Entity]) -> list[Entity]:
@@ -123,8 +119,8 @@ class DocumentFiller(Filler, ABC):
         async def look(entity: Entity) -> None:
             await self._reader.document(entity)
 
-        with _resumable():
-            await map_limited(look, unseen, _OPEN_AT_ONCE)
+        with resumable():
+            await map_limited(look, unseen, OPEN_AT_ONCE)
 
     async def _cell(self, entity: Entity, prop: Property, previous: Cell | None) -> Cell:
         method = f"{self._reader.method} {self._reader.editions[entity.id]}"

@@ -28,7 +28,8 @@ _PRONOUNCED = re.compile(
     r"(?=[^()]{0,30}\d)"
 )
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-TEMPLATES = _FOR_A_WORD, _FOR_AN_OBJECT = (
+TEMPLATES = _FOR_A_CODE, _FOR_A_WORD, _FOR_AN_OBJECT = (
+    Path(__file__).parent / "prompts" / "code.jinja",
     Path(__file__).parent / "prompts" / "read.jinja",
     PROMPTS / "from_text.jinja",
 )
@@ -95,19 +96,24 @@ def _for_a_word(text: str, prop: Property, name: str) -> Request:
     is_a_date = is_a_year(prop) or is_a_month(prop)
     question = SUBJECT.sub(lambda subject: name or subject[0], prop.question, count=1)
     blocks = render_blocks(
-        _FOR_A_WORD, text=unpronounced(text), question=question, prop=prop, is_a_date=is_a_date
+        _FOR_A_CODE if prop.coded else _FOR_A_WORD,
+        text=unpronounced(text),
+        question=question,
+        prop=prop,
+        is_a_date=is_a_date,
     )
     request = Request(purpose="cell", probabilities=True, grammar=_grammar(prop), **blocks)
     return request.but(max_tokens=1, start_suffices=True) if prop.kind == "binary" else request
 
 
-def _one_of(options: list[str]) -> str:
-    return "root ::= " + " | ".join(literal(f" {each}") for each in (*options, _UNKNOWN))
+def _one_of(options: list[str], *, or_unknown: bool = True) -> str:
+    options = options + [_UNKNOWN] * or_unknown
+    return "root ::= " + " | ".join(literal(f" {each}") for each in options)
 
 
 def _grammar(prop: Property) -> str:
     if prop.kind == "binary":
-        return _one_of(["Yes", "No"])
+        return _one_of(["Yes", "No"], or_unknown=not prop.coded)
     if prop.kind == "category":
         return _one_of([level[:1].upper() + level[1:] for level in prop.levels] + prop.levels)
     if is_a_month(prop):

@@ -8,6 +8,7 @@ from armchair.memory.records import Property, Reading
 from ..cells.uncertainty import counted
 from ..models.gateway import Gateway
 from ..text.dates import Moment, moment_in, years_between
+from .clues import Clues
 from .pages import Page
 from .passages import Passage, in_context, quoted
 from .questions import ask
@@ -44,9 +45,14 @@ class Reader:
     def __init__(self, gateway: Gateway, spans: Spans) -> None:
         self.gateway = gateway
         self.spans = spans
-        self.extent = LARGE if gateway.abilities.reads_at_length else SMALL
+        self.clues = Clues(gateway)
+        self.is_small = not gateway.abilities.reads_at_length
+        self.extent = SMALL if self.is_small else LARGE
 
     async def read(self, document: Document, prop: Property) -> Read:
+        if prop.coded:
+            shown, _ = await self.bearing_on(document, prop)
+            return _as_mention(await self._from(document, prop, shown, document.text_of(shown)))
         if prop.mention:
             return _as_mention(await self.read(document, prop.but(mention=False)))
         if prop.requires:
@@ -65,10 +71,23 @@ class Reader:
                 return between
         return await self._directly(document, prop)
 
+    async def bearing_on(self, document: Document, prop: Property) -> tuple[list[Passage], float]:
+        """The likeliest first, and the nearness of the nearest. A short text is shown whole."""
+        room = 2 * self.extent.characters
+        if document.fits(room):
+            near = document.nearness(prop, document.passages)
+            return [document.passages[at] for at in (-near).argsort(kind="stable")], float(
+                near.max()
+            )
+        prop = await self.clues.with_examples(prop)
+        shown = fitting(document.ranked(prop, self.extent.further + 1, -1), room)
+        shown = shown or document.opening(self.extent.characters)
+        return shown, float(document.nearness(prop, shown).max())
+
     async def _directly(self, document: Document, prop: Property) -> Read:
         """A date is mostly in the opening, so further sentences are read only if it is not."""
         opening = document.opening(self.extent.characters)
-        if opening and self.extent is SMALL and (is_a_year(prop) or is_a_month(prop)):
+        if opening and self.is_small and (is_a_year(prop) or is_a_month(prop)):
             read = await self._from(document, prop, opening)
             if read.reading.state not in ("not_stated", "invalid"):
                 return read
@@ -78,9 +97,11 @@ class Reader:
             return Read(Reading(state="not_stated"))
         return await self._from(document, prop, [*(p for p in ranked if p in shown), *shown])
 
-    async def _from(self, document: Document, prop: Property, shown: list[Passage]) -> Read:
+    async def _from(
+        self, document: Document, prop: Property, shown: list[Passage], text: str = ""
+    ) -> Read:
         """`shown` has the likeliest first."""
-        text = in_context(shown)
+        text = text or in_context(shown)
         answer = await ask(self.gateway, text, prop, document.name)
         reading, page = answer.reading, shown[0].page
         silent = Read(Reading(state="not_stated", call_id=reading.call_id), page, "", (*shown,))
@@ -89,7 +110,7 @@ class Reader:
         if not holds_quote(text, answer.quote):
             return silent
         cited = [each for each in document.with_context(shown) if _is_cited(each, answer.quote)]
-        order, small = document.with_context(cited or shown), self.extent is SMALL
+        order, small = document.with_context(cited or shown), self.is_small
         # A small model answers from a few sentences, and any of them may be its reason.
         grounds = quoted(cited[:_MOST_QUOTED] or (shown if small else order[:2]))
         if prop.kind == "binary":

@@ -11,14 +11,15 @@ import numpy as np
 from armchair.memory.records import Property
 
 from ..text.meaning import Meaning
+from ..text.phrases import spelled
 from ..text.words import stems
 from .outline import PLAIN, asks
 from .pages import Page
-from .passages import Passage
+from .passages import Passage, in_context
 from .questions import SUBJECT, unpronounced
 from .subject import is_about_kin
 
-_EMBEDDED = 150  # passages, spread over the document; beyond them only shared words find one
+_EMBEDDED = 3000  # passages, spread over the document; beyond them only shared words find one
 _WORDS_WEIGHT = 0.3
 _BY_WORDS = 10
 _EARLY = 0.15
@@ -43,6 +44,7 @@ class Document:
         self.passages = [passage for passage in passages if passage.text]
         self.gathered = gathered
         self._meaning = meaning
+        self._vectors: dict[Passage, np.ndarray] = {}
 
     @property
     def page(self) -> Page:
@@ -53,12 +55,43 @@ class Document:
         """In words."""
         return sum(len(passage.text.split()) for passage in self.passages)
 
+    @cached_property
+    def spelled(self) -> str:
+        return spelled(passage.text for passage in self.passages)
+
+    @property
+    def searchable(self) -> list[Passage]:
+        return _spread(self.passages)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.searchable[-1] in self._vectors
+
+    def vectors(self, passages: Sequence[Passage]) -> np.ndarray:
+        if new := [passage for passage in passages if passage not in self._vectors]:
+            made = self._meaning.vectors(list(map(_searched, new))).astype(np.float16)
+            self._vectors |= zip(new, made, strict=True)
+        return np.array([self._vectors[passage] for passage in passages], np.float32)
+
+    def nearness(self, prop: Property, passages: Sequence[Passage]) -> np.ndarray:
+        """Of each, to the question or to the nearest of its examples."""
+        wanted = self._meaning.vectors([f"{prop.label}: {_topic(prop)}", *prop.examples])
+        return (
+            np.asarray((self.vectors(passages) @ wanted.T).max(axis=1)) if passages else np.zeros(0)
+        )
+
+    def fits(self, characters: int) -> bool:
+        return len(fitting(self.passages, characters)) == len(self.passages)
+
+    def text_of(self, shown: Sequence[Passage]) -> str:
+        is_whole = len(shown) == len(self.passages)
+        return " ".join(self.page.text.split()) if is_whole else in_context(shown)
+
     def opening(self, characters: int) -> list[Passage]:
         """All of it, if that is at most twice as long."""
         if self.gathered:
             return []
-        whole = fitting(self.passages, 2 * characters)
-        return whole if whole == self.passages else fitting(self.passages, characters)
+        return self.passages if self.fits(2 * characters) else fitting(self.passages, characters)
 
     def with_context(self, shown: Sequence[Passage]) -> list[Passage]:
         """These, and then those that come with them, as a reply does with its question."""
@@ -74,11 +107,9 @@ class Document:
         so that each part of the question finds its own passage.
         """
         candidates = [passage for passage in self._stems if passage.may_answer(prop)]
-        # Every sentence is about "this laureate", so those words would only mislead.
-        topic = SUBJECT.sub("they", prop.question)
         weights = {
             stem: 1 / math.log(1 + self._holding[stem]) * (1 + (stem in stems(prop.label)))
-            for stem in stems(f"{prop.label} {topic}") - _ASKING
+            for stem in stems(f"{prop.label} {_topic(prop)}") - _ASKING
             if self._holding[stem]
         }
         overlaps = {each: sorted(weights.keys() & self._stems[each]) for each in candidates}
@@ -88,14 +119,12 @@ class Document:
 
         by_words = sorted(candidates, key=shared, reverse=True)[:_BY_WORDS]
         embedded = list(dict.fromkeys([*_spread(candidates), *by_words]))
-        texts, wanted = list(map(_searched, embedded)), [f"{prop.label}: {topic}", *prop.examples]
-        similarities = np.max([self._meaning.similarities(each, texts) for each in wanted], axis=0)
         closeness = {
             passage: similarity
             + _EARLY / (1 + passage.position / 20)  # a subject's main facts come first
             - _OF_KIN * is_about_kin(passage.text, prop)
             - _OF_BACK_MATTER * any(_BACK_MATTER.fullmatch(each.text) for each in passage.headings)
-            for passage, similarity in zip(embedded, similarities, strict=True)
+            for passage, similarity in zip(embedded, self.nearness(prop, embedded), strict=True)
             if similarity >= floor or shared(passage)
         }
         scale = _WORDS_WEIGHT / (max(map(shared, by_words), default=0) or 1)
@@ -130,6 +159,11 @@ def fitting(passages: Sequence[Passage], characters: int) -> list[Passage]:
             break
         kept.append(passage)
     return kept
+
+
+def _topic(prop: Property) -> str:
+    """Every sentence is about "this laureate", so those words would only mislead."""
+    return SUBJECT.sub("they", prop.question)
 
 
 def _searched(passage: Passage) -> str:

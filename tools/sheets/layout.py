@@ -10,11 +10,23 @@ from pathlib import Path
 from armchair.memory.records import InputError
 
 from .headers import find_header
-from .sheet import ENTITY_HEADERS, TITLE_LINES, Line, Sheet, is_blank, key, make_sheet, text_of
+from .sheet import (
+    ENTITY_HEADERS,
+    MOST_BYTES,
+    TITLE_LINES,
+    Line,
+    Sheet,
+    is_blank,
+    key,
+    make_sheet,
+    text_of,
+)
 from .summaries import footer_start
 
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer inside values
 _LINES_SAMPLED = 200
+
+csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))  # a cell may hold a whole document
 
 
 def find_separator(text: str) -> str | None:

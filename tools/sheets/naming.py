@@ -43,10 +43,15 @@ def naming_column(sheet: Sheet, context: Sequence[str]) -> tuple[int, KnownBy]:
     )
     if ids is not None:
         return ids, "id"
-    sheet.columns.append("entity")
+    return number_the_rows(sheet), "row"
+
+
+def number_the_rows(sheet: Sheet) -> int:
+    """In a new column, whose place it returns."""
+    sheet.columns.append("entity" if sheet.find("entity") is None else "entity row")
     for row, line in zip(sheet.rows, sheet.lines, strict=True):
         row.append(f"row {line}")
-    return len(sheet.columns) - 1, "row"
+    return len(sheet.columns) - 1
 
 
 def _id_column(sheet: Sheet, texts: dict[int, list[str]]) -> int | None:

@@ -43,13 +43,13 @@ def from_sheet(sheet: Sheet, survey: bool = False) -> list[Property]:
         else read_numbers(sheet, column)
         for name in ("min", "max")
     )
-    unit, levels, rewording = map(sheet.find, ("unit", "levels", "rewording"))
+    unit, rewording = map(sheet.find, ("unit", "rewording"))
+    lists = {name: sheet.find(name) for name in ("levels", "phrases", "examples")}
     props = []
     for position, row in enumerate(sheet.rows):
         name, kind, question = (text_of(row[column]) for column in required)
         if not name and sheet.find("column") is not None:  # a codebook's, which cannot be asked
             continue
-        listed = "" if levels is None else row[levels]
         fields = {
             "name": name,
             "kind": kind.casefold(),
@@ -58,7 +58,7 @@ def from_sheet(sheet: Sheet, survey: bool = False) -> list[Property]:
             "rewording": "" if rewording is None else text_of(row[rewording]),
             "min": low[position],
             "max": high[position],
-            "levels": listed if isinstance(listed, list) else text_of(listed).split("|"),
+            **{name: _items("" if at is None else row[at]) for name, at in lists.items()},
         }
         props.append((_checked(fields, sheet.where(position), survey), sheet.where(position)))
     return _distinct(props, sheet.source)
@@ -73,6 +73,11 @@ def from_descriptions(source: str, described: Mapping[str, Any]) -> list[Propert
         fields = {"name": text_of(name), "question": text_of(entry[0])}
         props.append((_checked(fields | _from_range(entry[1], where), where), where))
     return _distinct(props, source)
+
+
+def _items(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else text_of(value).split("|")
+    return list(filter(None, map(text_of, items)))
 
 
 def _from_range(stated: Any, where: str) -> dict[str, Any]:
@@ -118,6 +123,8 @@ def _checked(fields: dict[str, Any], where: str, survey: bool = False) -> Proper
         raise refuse("name", "'entity' is the column of names")
     if fields["kind"] not in kinds:
         raise refuse("kind", f"{fields['kind']!r} is not one of {', '.join(kinds)}")
+    if fields.get("phrases") and fields["kind"] != "binary":
+        raise refuse("phrases", "a text has one of them or has none, so the kind must be binary")
     if low is not None and high is not None and low >= high:
         raise refuse("min", f"{low:g} is not below the max, {high:g}")
     scale = fields["kind"] == "ordinal" and bool(levels)

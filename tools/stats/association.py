@@ -3,7 +3,7 @@
 Every effect is a correlation. Numbers and ordinals enter as ranks, so one wild cell moves it
 little; a yes/no column enters as its probability of yes. A category enters as one level against
 the rest, which exploration picks and the registration then fixes. Covariates are taken
-out of both sides by least squares. Rows are assumed independent.
+out of both sides by least squares. Rows are independent, but for those of one cluster.
 """
 
 import math
@@ -18,7 +18,8 @@ from scipy import special, stats
 
 from armchair.memory.records import Association, Kind, Unmeasurable
 
-from .contrast import Z_95, contrast
+from .clusters import Allowance, allow_for_clusters
+from .contrast import contrast
 
 FEWEST_ROWS = 10
 FEWEST_IN_GROUP = 4
@@ -61,6 +62,7 @@ class Frame:
     y: Column
     covariates: Sequence[Column] = ()
     curved: bool = False  # x counts by its distance from its middle, beyond any straight trend
+    clusters: Sequence[str] = ()  # for each row, if any rows belong together
 
     def __len__(self) -> int:
         return len(self.x.values)
@@ -77,7 +79,8 @@ class Frame:
         return replace(self, x=x, y=y, covariates=covariates)
 
     def take(self, rows: Sequence[int]) -> "Frame":
-        return self.holding([[column.values[row] for row in rows] for column in self.columns])
+        some = self.holding([[column.values[row] for row in rows] for column in self.columns])
+        return replace(some, clusters=[self.clusters[row] for row in rows if self.clusters])
 
     def terms(self, levels: Levels) -> list[tuple[np.ndarray, bool]]:
         """x, y and each covariate as numbers, with whether they are to be ranked."""
@@ -139,9 +142,10 @@ def associate(
     require_rows(x)
     a, b, taken = frame.residuals(levels)
     effect = float(np.clip(np.corrcoef(a, b)[0, 1], -1, 1))
-    n = len(frame)
+    n, allowance = len(frame), allow_for_clusters(a, b, frame.clusters)
+    is_clustered = allowance != Allowance()
     # With two skewed yes/no columns the t approximation is too generous.
-    if x.two_valued and y.two_valued and n <= _MOST_ROWS_TO_PERMUTE:
+    if x.two_valued and y.two_valued and n <= _MOST_ROWS_TO_PERMUTE and not is_clustered:
         p = _permutation_p(direction * a, b)
         if p * _PERMUTATIONS < 1 and not taken:  # a long run needs smaller p than shuffles can show
             first, second = (
@@ -154,20 +158,24 @@ def associate(
             )
     else:
         freedom = n - 2 - taken
-        t = direction * effect * math.sqrt(freedom / max(1 - effect**2, 1e-15))
-        p = float(special.stdtr(freedom, -t))
+        t = (
+            direction
+            * effect
+            * math.sqrt(freedom / allowance.inflation / max(1 - effect**2, 1e-15))
+        )
+        p = float(special.stdtr(min(freedom, allowance.freedom), -t))
     sides = _from_the_middle(x.numbers(None)) if frame.curved else x.numbers(levels[0])
     names = ["Spearman correlation", "point-biserial correlation on ranks", "phi correlation"]
     return Association(
         method=("partial " if taken else "") + names[x.two_valued + y.two_valued],
         n=n,
         effect=effect,
-        interval=_interval(effect, n - taken),
+        interval=_interval(effect, n - taken, allowance),
         direction=direction,
         p=p,
-        # A plain difference would mislead beside an effect that allows for covariates.
+        # A plain difference would mislead beside an effect that allows for more.
         contrast=None
-        if frame.covariates
+        if frame.covariates or is_clustered
         else contrast(sides, y.numbers(levels[1]), x.two_valued, y.kind),
         levels=levels,
     )
@@ -215,8 +223,9 @@ def _varied(column: Column, level: str | None) -> np.ndarray:
     return numbers
 
 
-def _interval(effect: float, n: int) -> tuple[float, float]:
+def _interval(effect: float, n: int, allowance: Allowance) -> tuple[float, float]:
     """95%, on Fisher's z scale, with Bonett and Wright's variance for rank correlations."""
     z = math.atanh(max(min(effect, 1 - 1e-12), -1 + 1e-12))
-    half = Z_95 * math.sqrt((1 + effect**2 / 2) / (n - 3))
+    variance = allowance.inflation * (1 + effect**2 / 2) / (n - 3)
+    half = float(special.stdtrit(allowance.freedom, 0.975)) * math.sqrt(variance)
     return min(math.tanh(z - half), effect), max(math.tanh(z + half), effect)

@@ -6,8 +6,8 @@ This is Predict-Then-Debias (Kluger et al., arXiv 2501.18577), on Fisher's z sca
     estimates)
 
 Checked rows are weighted by one over their chance of being drawn, so the bracket averages zero
-however wrong the estimates are. The variance is a jackknife over all rows. It assumes independent
-rows, and checked values that are right.
+however wrong the estimates are. The variance is a jackknife over all rows. It assumes checked
+values that are right, and that clusters inflate it as they do that of the estimates' effect.
 """
 
 import math
@@ -20,6 +20,7 @@ from scipy import special
 from armchair.memory.records import Unmeasurable
 
 from .association import Frame, Levels
+from .clusters import allow_for_clusters
 
 FEWEST_CHECKED = 12
 _UNIFORM = 0.5  # the share of the probability that ignores the estimates
@@ -77,9 +78,11 @@ def debias(
     trust = -spread[0, 1] / spread[1, 1] if borrow and spread[1, 1] > 1e-15 else 0
     z = true + np.clip(trust, 0, MOST_TRUST) * gap
 
-    freedom = len(rows) - 3 - taken
+    freedom: float = len(rows) - 3 - taken
     # A perfect fit has no jackknife spread, though few rows still prove little.
     error = max(_standard_error(z), 0.5 / math.sqrt(len(estimates)))
+    allowance = allow_for_clusters(*estimates.residuals(levels)[:2], estimates.clusters)
+    error, freedom = error * max(allowance.inflation, 1) ** 0.5, min(freedom, allowance.freedom)
     half = float(special.stdtrit(freedom, 0.975)) * error
     excess = direction * ((whole if borrow else sampled) - z)
     return Debiased(

@@ -3,11 +3,11 @@
 A difference is between the explanation's yes and its no, or its upper and its lower half. An amount
 enters as ranks and a yes/no as its chance of yes, as in the tests, scaled to that difference. The
 errors are the larger of the classical and the robust (HC3) ones, since the robust are too small
-where a small group all has one value. Rows are assumed independent.
+where a small group all has one value. They then allow for clusters, as the tests do.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from statsmodels.regression.linear_model import WLS
 from armchair.memory.records import Contrast, Kind
 
 from .association import FEWEST_IN_GROUP, FEWEST_ROWS
+from .clusters import allow_for_clusters
 from .contrast import most_even_split
 
 ROWS_PER_TERM = 5
@@ -31,6 +32,7 @@ class Term:
     values: pd.Series  # by entity, with none missing
     kind: Kind
     level: str | None = None  # of a category, against the rest; None takes all its levels
+    clusters: Mapping[str, str] = field(default_factory=dict)  # of an outcome, by entity
 
     def numbers(self, rows: pd.Index) -> np.ndarray:
         own = self.values.loc[rows]
@@ -68,7 +70,7 @@ def tamed(outcome: Term) -> tuple[Term, int]:
     if low == high:  # mostly one value, so that any other would count as wild
         return outcome, 0
     kept = outcome.values.clip(low - _FENCE * (high - low), high + _FENCE * (high - low))
-    return Term(kept, outcome.kind), int((kept != outcome.values).sum())
+    return replace(outcome, values=kept), int((kept != outcome.values).sum())
 
 
 def alone(outcome: Term, term: Term, chances: Mapping[str, float] | None = None) -> Contrast | None:
@@ -138,10 +140,14 @@ def _fit(
     fit = WLS(outcome.numbers(rows), design, weights).fit()
     with np.errstate(divide="ignore", invalid="ignore"):  # a row that a term fits exactly
         robust = np.nan_to_num(fit.HC3_se, posinf=0)
-    margins = np.maximum(fit.bse, robust) * stats.t.ppf(0.975, fit.df_resid)
+    errors = np.maximum(fit.bse, robust)
+    clusters = [outcome.clusters.get(id, id) for id in rows] if outcome.clusters else []
     found, place = {}, 1
     for name, block in blocks.items():
-        term, difference, margin = terms[name], float(fit.params[place]), float(margins[place])
+        term, difference = terms[name], float(fit.params[place])
+        allowance = allow_for_clusters(fit.model.pinv_wexog[place], fit.wresid, clusters)
+        quantile = stats.t.ppf(0.975, min(fit.df_resid, allowance.freedom))
+        margin = float(errors[place] * allowance.inflation**0.5 * quantile)
         is_many = term.kind == "category" and term.level is None
         upper = int((block[:, 0] if is_many else term.upper(rows)).sum())
         found[name] = Contrast(

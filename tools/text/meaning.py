@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..progress import Reporter
+from .small_models import fetch
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
@@ -36,21 +37,11 @@ class Meaning:
         return [int(index) for index in order if closeness[index] >= floor]
 
     def _load(self) -> Embed:
-        import huggingface_hub as hub
-
-        paths = [hub.try_to_load_from_cache(_REPOSITORY, name) for name in _FILES]
-        if not all(isinstance(path, str) for path in paths):
-            self._reporter.note(
-                f"First use: downloading {_REPOSITORY} (23 MB) from huggingface.co."
-            )
-            try:
-                paths = [hub.hf_hub_download(_REPOSITORY, name) for name in _FILES]
-            except Exception:  # the hub's errors have no common base
-                # Someone whose endpoint is on a closed network must still be able to run.
-                self._reporter.note("That failed, so wordings are compared by spelling alone.")
-                self.by_spelling = True
-                return _by_spelling()
-        return _by_model(*map(str, paths))
+        if paths := fetch(_REPOSITORY, _FILES, 23, self._reporter):
+            return _by_model(*paths)
+        self._reporter.note("That failed, so wordings are compared by spelling alone.")
+        self.by_spelling = True
+        return _by_spelling()
 
 
 @cache

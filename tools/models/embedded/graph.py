@@ -19,7 +19,7 @@ from onnx import TensorProto, ValueInfoProto, helper, numpy_helper
 from .layout import ROTATION, Shape, hadamard
 
 _FLOAT, _INDEX = TensorProto.FLOAT, TensorProto.INT64
-_CONTRIB = "com.microsoft"
+CONTRIB = "com.microsoft"
 
 
 class Builder:
@@ -57,7 +57,7 @@ class Builder:
         return helper.make_graph(self.nodes, next(self._names), inputs, results, self.constants)
 
     def model(self, inputs: list[ValueInfoProto], outputs: list[str]) -> bytes:
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
         model = helper.make_model(self.graph(inputs, outputs), opset_imports=opsets, ir_version=10)
         return bytes(model.SerializeToString())
 
@@ -103,7 +103,7 @@ class _Transformer:
 
     def unscaled(self, steps: str, name: str) -> str:
         factors = self._stored(name), np.float32(1), self._stored(f"{name}.scale")
-        return self.add("MatMulIntegerToFloat", steps, *factors, self._zero, domain=_CONTRIB)
+        return self.add("MatMulIntegerToFloat", steps, *factors, self._zero, domain=CONTRIB)
 
     def linear(self, rows: str, name: str, to_name: str = "") -> str:
         steps, scales = self.quantised(rows, self._shape.width)
@@ -139,7 +139,7 @@ class _Transformer:
         add = self.add
         steps, scales = self.quantised(self.norm(rows, f"{layer}.mlp_norm"), self._shape.width)
         gate = add("Mul", self.unscaled(steps, f"{layer}.gate"), scales)
-        gate = add("QuickGelu", gate, alpha=1.0, domain=_CONTRIB)
+        gate = add("QuickGelu", gate, alpha=1.0, domain=CONTRIB)
         # The scales of `up` are applied after `down`, where the rows are a fifth as wide.
         inner = add("Mul", gate, self.unscaled(steps, f"{layer}.up"))
         width = len(np.load(self._folder / f"{layer}.up.scale.npy"))
@@ -148,7 +148,7 @@ class _Transformer:
 
     def _turned(self, rows: str, width: int) -> str:
         rows = self.add("Reshape", rows, [1, -1, width])
-        return self.add("RotaryEmbedding", rows, "order", "cos", "sin", domain=_CONTRIB)
+        return self.add("RotaryEmbedding", rows, "order", "cos", "sin", domain=CONTRIB)
 
     def _tile(self, layer: int) -> Any:
         add = Builder(f"tile{layer}_")
@@ -158,7 +158,7 @@ class _Transformer:
             add("Gather", f"new_keys{layer}", "slots", axis=1),
             transB=1,
             alpha=self._shape.head_width**-0.5,
-            domain=_CONTRIB,
+            domain=CONTRIB,
         )
         mask = add("Reshape", "mask", add("Shape", scores, start=1))
         scores = add("Add", scores, mask)
@@ -223,7 +223,7 @@ def largest_product(size: int) -> bytes:
     """Sums the products of the largest byte and the largest weight, for `size` rows of bytes."""
     add, one = Builder(), np.float32(1)
     weights = np.full((size, size), 127, np.int8)
-    product = add("MatMulIntegerToFloat", "steps", weights, one, one, domain=_CONTRIB)
+    product = add("MatMulIntegerToFloat", "steps", weights, one, one, domain=CONTRIB)
     return add.model([_tensor("steps", TensorProto.UINT8)], [product])
 
 

@@ -1,0 +1,1 @@
+"""Find, in the exploration texts, what may explain an outcome."""

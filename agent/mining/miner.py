@@ -1,0 +1,195 @@
+"""From texts and their outcome to explanations: phrases that code counts, and themes that are read.
+
+The features are first chosen as they lie. The themes among them are named and read, and the choice
+is made again with what was read in their place, so that each round mines what is still unexplained.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from armchair.memory.records import Entity, Population, Property, Sign, Variable, stable_id
+from armchair.memory.store import Store
+from armchair.tools.cells.filler import Fillers
+from armchair.tools.documents.coded import Coded
+from armchair.tools.documents.filler import resumable
+from armchair.tools.documents.shelf import OPEN_AT_ONCE, ShelfReader
+from armchair.tools.documents.studying import LEARNT
+from armchair.tools.models.gateway import Gateway
+from armchair.tools.progress import Reporter
+from armchair.tools.stats.association import FEWEST_ROWS
+from armchair.tools.tasks import map_limited
+from armchair.tools.text.meaning import Meaning
+from armchair.tools.text.phrases import having
+
+from ..plan_rules import find_column
+from .choosing import Choice, Chooser
+from .corpus import Corpus, Theme
+from .naming import column_for, finds_the_same, name_theme
+from .restating import Restating
+
+PROMISING = 3.0  # a score: about the square of a t, less a doubt of what is rare
+# The themes that each round names, as a share of the explanations wanted; and what one is worth
+# beside a phrase. Read by its name, a theme finds many more texts than its own sentences are in.
+_ROUNDS = (0.35, 5.0), (0.2, 2.0)
+THEMES = sum(share for share, _ in _ROUNDS)
+_NEAR = 0.8  # the cosine of two questions that may be one
+
+
+@dataclass(frozen=True)
+class Mined:
+    prop: Property
+    phrase: str  # as said of texts
+    direction: Sign  # 0 for an outcome that is a category
+
+
+@dataclass(frozen=True)
+class Miner:
+    store: Store
+    namer: Gateway
+    reader: ShelfReader
+    fillers: Fillers
+    meaning: Meaning
+    reporter: Reporter
+
+    async def mine(
+        self,
+        outcome: Property,
+        entities: Sequence[Entity],
+        known: Sequence[Property],
+        count: int,
+        seed: int,
+        least: float = PROMISING,
+    ) -> list[Mined]:
+        """It sees the outcome of only these `entities`, and explains what `known` columns leave."""
+        await self.fillers.fill_together([outcome, *known], entities)
+        if (corpus := await self._corpus(outcome, entities, seed)) is None:
+            return []
+        chooser = Chooser(
+            corpus,
+            self.meaning,
+            Restating(self.meaning, outcome, corpus.outcomes),
+            [self._values(prop, corpus) for prop in known if prop.kind != "category"],
+            {phrase for prop in known for phrase in prop.phrases},
+            least,
+        )
+        own = self.store.all(Property, population_id=outcome.population_id, supplied=True)
+        taken = [outcome, *own, *known]
+        named: dict[str, Property] = {}
+        for share, worth in _ROUNDS:
+            themes = [
+                each.theme for each in await self._choose(chooser, count, worth) if each.theme
+            ]
+            new = await self._name(chooser, themes[: max(round(share * count), 1)], taken)
+            named |= await self._read(chooser, new)
+        mined = []
+        for choice in await self._choose(chooser, count, 0):
+            phrase = choice.name or having(choice.phrases)
+            prop = named.get(phrase) or _new_column(phrase, taken, choice.phrases)
+            mined.append(Mined(prop, phrase, choice.direction))
+        self._remember(self.store.get(Population, outcome.population_id), mined, chooser.set_aside)
+        await self.fillers.fill_together([each.prop for each in mined], entities)
+        return mined
+
+    async def _corpus(
+        self, outcome: Property, entities: Sequence[Entity], seed: int
+    ) -> Corpus | None:
+        cells = self.store.cells(outcome, entities)
+        values = {id: v for id, cell in cells.items() if (v := cell.measurement) is not None}
+        entities = [entity for entity in entities if entity.id in values]
+        with resumable(), self.reporter.task("Looking through the texts"):
+            documents = await map_limited(self.reader.embedded, entities, OPEN_AT_ONCE)
+        found = {entity: each for entity, each in zip(entities, documents, strict=True) if each}
+        outcomes = [values[entity.id] for entity in found]
+        if len(found) < FEWEST_ROWS or len(set(outcomes)) < 2:
+            return None
+        return Corpus(list(found), list(found.values()), outcomes, seed)
+
+    def _values(self, prop: Property, corpus: Corpus) -> np.ndarray:
+        cells = self.store.cells(prop, corpus.entities)
+        said = [cell.measurement if (cell := cells.get(e.id)) else None for e in corpus.entities]
+        values = np.array(said, dtype=float)
+        return np.nan_to_num(values, nan=np.nanmean(values) if np.isfinite(values).any() else 0)
+
+    async def _choose(self, chooser: Chooser, count: int, a_theme: float) -> list[Choice]:
+        with self.reporter.task("Mining the texts"):
+            return await asyncio.to_thread(list, islice(chooser.choices(a_theme), count))
+
+    async def _name(
+        self, chooser: Chooser, themes: list[Theme], taken: list[Property]
+    ) -> dict[str, Property]:
+        chooser.tried += themes
+        kept, seed = {}, chooser.corpus.seed
+        with self.reporter.task("Naming what was found", len(themes)) as advance:
+            names = await map_limited(
+                lambda t: name_theme(self.namer, t, seed), themes, len(themes)
+            )
+            for theme, name in zip(themes, names, strict=True):
+                if name and await self._is_worth_reading(chooser, theme, name, taken):
+                    kept[name] = _new_column(name, taken)
+                    self.reporter.note(f"  {kept[name].question}")
+                advance(1)
+        return kept
+
+    async def _is_worth_reading(
+        self, chooser: Chooser, theme: Theme, name: str, taken: list[Property]
+    ) -> bool:
+        prop, codes = column_for(name, ""), [each for each in taken if each.coded]
+        if chooser.restating.does([name], np.array(theme.rows), theme.sentences):
+            chooser.set_aside.add(name)
+            return False
+        # To be near in meaning is not enough: so are "the food was good" and "the food was bad".
+        for at in self.meaning.nearest(prop.question, [code.question for code in codes], 2, _NEAR):
+            if await finds_the_same(self.reader.gateway, codes[at], theme, chooser.corpus):
+                return False
+        if not (finds := await finds_the_same(self.reader.gateway, prop, theme, chooser.corpus)):
+            self.reporter.note(f"  {name}: left out, as reading by that name finds other texts.")
+        return finds
+
+    async def _read(self, chooser: Chooser, named: dict[str, Property]) -> dict[str, Property]:
+        """Those that can be read for all the texts at a fair cost."""
+        if not (props := list(named.values())):
+            return {}
+        self.store.add(*props)
+        coder = self.fillers.of(props[0])
+        assert isinstance(coder, Coded)
+        for name, study in zip(list(named), await coder.learn(props, insisting=False), strict=True):
+            if study.probe and (study.agreement or 0) < LEARNT:
+                self.reporter.note(f"  {name}: left out, as no quick reader can follow it.")
+                del named[name]
+        await self.fillers.fill_together(list(named.values()), chooser.corpus.entities)
+        for name, prop in named.items():
+            chooser.named[name] = (self._values(prop, chooser.corpus) > 0.5).astype(float)
+        return named
+
+    def _remember(self, population: Population, mined: list[Mined], set_aside: set[str]) -> None:
+        def variable(phrase: str, prop: Property | None = None) -> Variable:
+            return Variable(
+                id=stable_id("fact", prop.id) if prop else stable_id(population.id, phrase),
+                population_id=population.id,
+                name=phrase,
+                yes_no=True,
+                phrase=phrase if population.text_column else f"have documents that {phrase}",
+                property_id=prop.id if prop else None,
+                state="listed" if prop else "restating",
+            )
+
+        self.store.add(*(each.prop for each in mined))
+        self.store.add(
+            *(variable(m.phrase, m.prop) for m in mined), *map(variable, sorted(set_aside))
+        )
+        for phrase in sorted(set_aside):
+            self.reporter.note(f"  {phrase}: set aside, as it only restates the outcome.")
+
+
+def _new_column(phrase: str, taken: list[Property], phrases: Sequence[str] = ()) -> Property:
+    """With a name that none of those `taken` has. It joins them."""
+    prop = column_for(phrase, taken[0].population_id, phrases)
+    name, number = prop.name, 1
+    while find_column(taken, name):
+        name = f"{prop.name}_{(number := number + 1)}"
+    taken.append(prop.but(name=name).within(prop.population_id))
+    return taken[-1]
