@@ -1,6 +1,6 @@
 from armchair.cli import execute
 
-from . import gates, naming  # noqa: F401
+from . import explanations, gates, naming  # noqa: F401
 from .cli import accuracy, app, reading, speed  # noqa: F401  (each adds its commands)
 
 if __name__ == "__main__":

@@ -16,13 +16,14 @@ from armchair.memory.records import (
 from armchair.tools.cells.asker import Asker
 from armchair.tools.models.gateway import Gateway
 from armchair.tools.models.steps import Objection, Reply, ask_step
-from armchair.tools.templates import render
+from armchair.tools.templates import render, render_blocks
 from armchair.tools.text.words import stems, words
 
 from ..plan import Parent, Scope, Step
 from ..prompts import PROMPTS
 
 _APPLIES = 0.5
+_PEOPLE = 0.2
 _NEGATIONS = {"not", "no", "never", "less", "fewer", "without"}
 _UNDIRECTED = re.compile(
     r"\b(\w*related|relat(es?|ionship|ion)|associat\w+|link(ed)?|connect(ed|ion)|affects?|effect"
@@ -138,10 +139,18 @@ async def read_scope(model: Gateway, question: str, supplied: bool) -> PlannedPo
         raise InputError(f"{reason} Reword the question, or try --planner-model.") from None
     if scope.plural.casefold() == "none":
         return None
+    if scope.realm == "people" and not model.abilities.plans_whole:  # as it says of airlines
+        scope.realm = "people" if await _are_people(model, scope.plural) else "other"
     # "Women poets" would be no true name for a table that holds men too.
     if supplied or await _is_one_side(model, scope, question):
         scope.plural, scope.singular = (_bare(name) for name in (scope.plural, scope.singular))
     return scope.planned
+
+
+async def _are_people(model: Gateway, plural: str) -> bool:
+    blocks = render_blocks(PROMPTS / "belongs.jinja", plural=plural, text="individual people")
+    chance = await Asker(model).chance(subject=plural, **blocks)
+    return chance is None or chance > _PEOPLE
 
 
 async def _is_one_side(model: Gateway, scope: Scope, claim: str) -> bool:

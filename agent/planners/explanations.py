@@ -10,31 +10,27 @@ from pathlib import Path
 from armchair.memory.records import PlannedColumn, Population, Property, Realm, Unmeasurable
 from armchair.tools.cells.asker import Asker
 from armchair.tools.cells.privacy import Privacy
+from armchair.tools.documents.spans import Spans
 from armchair.tools.models.gateway import Gateway
-from armchair.tools.models.steps import Reply, ask_step
+from armchair.tools.models.steps import Reply, ask_choice, ask_step
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.sheet import some
+from armchair.tools.synonyms import Synonyms
 from armchair.tools.tasks import Once, map_limited
-from armchair.tools.templates import render
+from armchair.tools.templates import render, render_blocks
 from armchair.tools.text.meaning import Meaning
 
 from ..plan import Brief, Idea, When
 from ..prompts import PROMPTS
-from .library import Entry, Shelf, read_traits, shelf
-from .truisms import Column, Likeness, Truisms
+from .library import Entry, Shelf, read_traits, shelf, shelves_by_class
+from .truisms import Column, Likeness, Truisms, wording
 
-_SHELF_OF: dict[Realm, Shelf] = {
-    "people": "people",
-    "places": "places",
-    "animals or plants": "species",
-}
+_SHELF_OF: dict[Realm, Shelf] = {"people": "people", "animals or plants": "species"}
+_DOUBT = 0.2  # the chance of a truism that is too much, for what is close in meaning too
+_BELONGS = 0.6  # the chance at which a class is taken to be within a trait's
 _JUDGED = 3  # traits for each that is wanted
 _NARROW = 0.1  # the lead of a trait that was written for just such a class
 _OWN = 10.0  # and of the user's
-
-
-class Sort(Reply):
-    sort: Shelf
 
 
 class Time(Reply):
@@ -82,16 +78,37 @@ class Librarian:
         self, brief: Brief, ideas: Sequence[Idea], *, distinct: bool = True
     ) -> list[Idea]:
         """Without truisms, and what has been tried. If `distinct`, near-synonyms count once."""
-        likeness, known = Likeness(self._meaning, brief.population), list[Column](brief.known)
-        truisms = brief.outcome and await self.truisms(brief.population, brief.outcome)
-        kept = []
+        known, kept = list[Column](brief.known), []
         for idea in (each for each in ideas if each.column.name not in brief.unusable):
-            if not (
-                likeness.is_a_rewording(idea.column, known) or (truisms and truisms.include(idea))
-            ):
+            if not (await self._repeats(brief, idea, known) or await self._restates(brief, idea)):
                 kept.append(idea)
                 known += [idea.column] * distinct
         return kept
+
+    async def _repeats(self, brief: Brief, idea: Idea, known: Sequence[Column]) -> bool:
+        """A model's own words may be far from the library's, so it is asked about them."""
+        likeness = Likeness(self._meaning, brief.population)
+        if not self._has_the_last_word(idea) and likeness.is_a_rewording(idea.column, known):
+            return True
+        if idea.origin == "library":
+            return False
+        synonyms = Synonyms(self._meaning, Asker(self._model))
+        return await synonyms.find(wording(idea.column), list(map(wording, known))) is not None
+
+    async def _restates(self, brief: Brief, idea: Idea) -> bool:
+        population, outcome = brief.population, brief.outcome
+        if not (outcome and (await self.truisms(population, outcome)).include(idea)):
+            return False
+        if not self._has_the_last_word(idea):
+            return True
+        sides = {"first": wording(idea.column), "second": wording(outcome)}
+        question = render(PROMPTS / "truism.jinja", population=population, **sides)
+        chance = await Asker(self._model).chance(question, " / ".join(sides.values()))
+        return chance is None or chance > _DOUBT
+
+    def _has_the_last_word(self, idea: Idea) -> bool:
+        """An able model, on its own idea: to embeddings, a river's length is much its depth."""
+        return idea.origin != "library" and self._model.abilities.plans_whole
 
     async def idea_of(self, population: Population, prop: Property) -> Idea:
         """Behind a column that the run made."""
@@ -110,7 +127,10 @@ class Librarian:
             with suppress(Unmeasurable):
                 told = {"population": population, "prop": outcome}
                 said = (await ask_step(self._model, PROMPTS / "when.jinja", Time, told)).when
-            return Truisms(Likeness(self._meaning, population), outcome, library, said)
+            is_able = self._model.abilities.plans_whole
+            span = None if is_able else await Spans(self._model).of(outcome)
+            likeness = Likeness(self._meaning, population)
+            return Truisms(likeness, outcome, library, said, span and span[1])
 
         return await self._truisms.get(outcome.id, find)
 
@@ -124,7 +144,7 @@ class Librarian:
         chances = await map_limited(
             lambda each: self._chance("belongs.jinja", population, each), classes, len(classes)
         )
-        narrow = {each for each, chance in zip(classes, chances, strict=True) if chance > 0.5}
+        narrow = {each for each, chance in zip(classes, chances, strict=True) if chance > _BELONGS}
         unfit = set(classes) - narrow
         offers = [
             Offer(
@@ -144,16 +164,20 @@ class Librarian:
         return [offer for offer in offers if not offer.sensitive]
 
     async def _shelf_of(self, population: Population) -> Shelf | None:
+        """Offered only the files' names, a small model takes empires for organisations."""
         if population.realm in _SHELF_OF:
             return _SHELF_OF[population.realm]
+        shelves = {
+            c: name for c, name in shelves_by_class().items() if name not in _SHELF_OF.values()
+        }
         with suppress(Unmeasurable):
-            told = {"population": population}
-            return (await ask_step(self._model, PROMPTS / "sort.jinja", Sort, told)).sort
-        return None
+            sort = PROMPTS / "sort.jinja"
+            return shelves[await ask_choice(self._model, sort, [*shelves], population=population)]
+        return "places" if population.realm == "places" else None
 
     async def _chance(self, template: str, population: Population, text: str) -> float:
-        question = render(PROMPTS / template, population=population, text=text)
-        return await self._judge.chance(question, f"{population.name} / {text}") or 0
+        blocks = render_blocks(PROMPTS / template, plural=population.name, text=text)
+        return await self._judge.chance(subject=f"{population.name} / {text}", **blocks) or 0
 
 
 def _spread(merit: dict[Idea, float]) -> list[Idea]:

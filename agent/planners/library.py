@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidationError
 
@@ -47,6 +47,11 @@ class Entry(Record):
 @cache
 def shelf(name: Shelf) -> dict[str, Entry]:
     return read_traits(_SHELVES / f"{name}.toml")
+
+
+def shelves_by_class() -> dict[str, Shelf]:
+    """Each class that a shipped trait fits, with the file that it is in."""
+    return {entry.fits: name for name in get_args(Shelf) for entry in shelf(name).values()}
 
 
 def is_public(question: str) -> bool:

@@ -24,6 +24,10 @@ _ONE_ROW = 0.85
 _TIMES: tuple[When, ...] = get_args(When)
 
 
+def wording(column: Column) -> str:
+    return getattr(column, "phrase", "") or column.name.replace("_", " ")
+
+
 @dataclass(frozen=True)
 class Likeness:
     meaning: Meaning
@@ -50,6 +54,7 @@ class Truisms:
     outcome: Property
     library: Sequence[Idea]
     said: When | None  # where the model places the outcome
+    end: Property | None  # the date up to which it is counted, if it is the years between two
 
     @cached_property
     def _kin(self) -> list[Idea]:
@@ -68,6 +73,8 @@ class Truisms:
             near = {self.likeness.between(idea.column, each.column): each for each in self.library}
             if near and max(near) >= _TRUISM and self.include(near[max(near)]):
                 return True
+        if self.end and self.likeness.is_a_rewording(idea.column, [self.end]):
+            return True
         if idea.when and self.when and _TIMES.index(idea.when) > _TIMES.index(self.when):
             return True
         if idea.family:

@@ -81,9 +81,11 @@ def test_a_model_whose_explanations_validate_needs_no_library_and_sees_no_cell(s
 def test_an_explanation_may_fill_idle_fields_but_not_restate_the_outcome(serve):
     idle = {"unit": "", "levels": [], "min": None}
     restated = {"name": "long life", "kind": "binary", "question": "Does this beast live long?"}
-    endpoint = serve(explaining([restated, WEIGHT | idle, SPOTS | idle]))
+    script, judged = explaining([restated, WEIGHT | idle, SPOTS | idle]), "Entity: long life /"
+    endpoint = serve(lambda body: {"value": True} if judged in prompt_of(body) else script(body))
     run = armchair.run(WHY, hypotheses=2, **SMALL, **endpoint.options)
     assert [run.finding(id).exposure.name for id in ("h1", "h2")] == ["weight", "spots"]
+    assert not any(restated["question"] in prompt for prompt in endpoint.prompts("cell"))
 
 
 def test_a_broad_idea_is_the_sum_of_its_signs_and_their_agreement_is_shown(serve):
@@ -320,7 +322,7 @@ def test_a_claim_about_a_share_is_tested_as_one(serve, claim, grade, threshold):
 async def test_a_class_that_is_one_side_of_the_claim_is_widened(monkeypatch, claim, first, plural):
     async def ask_step(model, prompt, shape, told, **more):
         if shape is Scope:
-            return Scope(plural="jazz musicians", singular="jazz musician", realm="people")
+            return Scope(plural="jazz musicians", singular="jazz musician", realm="other")
         return claims.Sides(first=first, second="die young")
 
     monkeypatch.setattr(claims, "ask_step", ask_step)

@@ -8,11 +8,12 @@ from armchair.agent.subjects.more import draw_more, may_have_more
 from armchair.agent.subjects.named import NamedEntities
 from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
-from armchair.memory.records import Entity, Population, Sampling
+from armchair.memory.records import Entity, Population, Property, Sampling
 from armchair.tools.frames.base import describe_naming
 from armchair.tools.frames.listing import ask_list
 from armchair.tools.progress import Reporter
 from support import world
+from support.begun import Recognising, yes_with_chance
 from support.endpoint import Text, prompt_of, purpose_of
 
 EMPERORS = Population(id="p1", name="emperors", singular="emperor", realm="people")
@@ -130,3 +131,54 @@ def test_no_advice_is_to_measure_more_than_there_are(serve, count, advice):
     run = armchair.test("Beasts that are heavier live longer", **serve(script).options)
     (item,) = run.digest.collect_next
     assert advice in item.advice
+
+
+async def named_by_a_small_model(lists, count=" 5000", same=()):
+    def script(request):
+        asked = request.prefill.splitlines()[-1]
+        if request.purpose == "names":
+            return {"reply": lists(asked)}
+        if request.purpose == "check" and (" = " in asked or "Heard" in asked):
+            return yes_with_chance(
+                0.4
+                if "Heard of Rare" in asked
+                else 0.9 * ("Heard" in asked or any(each in asked for each in same))
+            )
+        parts = " 1700s; 1800s" if "date" in asked else " Asia; Peru" if "region" in asked else ""
+        return {"reply": {"count": count, "parts": parts, "check": " Yes"}.get(request.purpose, "")}
+
+    store, backend = ScratchStore(), Recognising(script)
+    store.add(things := Population(id="p1", name="things", singular="thing", realm="other"))
+    async with open_workbench(store, Settings(), Reporter(), connect=lambda *_: backend) as bench:
+        await NamedEntities(bench, open_ended=False).draw(things)
+        entities = store.all(Entity)
+        prop = Property.define("p1", name="old", kind="binary", question="Is this thing old?")
+        cells = await bench.fillers.fill(prop, entities)
+    return entities, cells
+
+
+def ten_for(asked):
+    return "".join(f" {name};" for name in world.beast_names(asked.partition(":")[0][3:]))
+
+
+async def test_a_small_model_is_asked_for_crossed_slices_and_not_by_letter():
+    entities, _ = await named_by_a_small_model(ten_for)
+    slices = {entity.slice for entity in entities}
+    assert len(entities) == 80 and "from 1800s, from Peru" in slices and len(slices) == 8
+
+
+async def test_names_with_one_root_are_compared_and_numbered_ones_never_merged():
+    first = " Carthage; and Carthaginian Empire; Mali Empire; Inca Empire; Otto I; the Otto III;"
+    entities, _ = await named_by_a_small_model(
+        lambda asked: first if "things from Asia:" in asked else ten_for(asked),
+        same=["Carth", "Otto"],
+    )
+    names = [entity.name for entity in entities if entity.slice == "from Asia"]
+    assert names == ["Carthage", "Mali Empire", "Inca Empire", "Otto I", "Otto III"]
+
+
+@pytest.mark.parametrize(("count", "is_kept"), [(" 90", True), (" 5000", False)])
+async def test_a_doubted_name_is_kept_and_asked_about_only_in_a_small_class(count, is_kept):
+    entities, cells = await named_by_a_small_model(lambda asked: " Rare;" + ten_for(asked), count)
+    rare = [cells[entity.id].note for entity in entities if entity.name == "Rare"]
+    assert rare == [""] * is_kept

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,28 +11,12 @@ from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.memory.records import Call, Entity, Population, Property, Token
 from armchair.memory.store import Store
-from armchair.tools.models.backend import Backend
+from armchair.tools.cells.requests import cell_request
 from armchair.tools.models.embedded.backend import Embedded
-from armchair.tools.models.embedded.catalog import BASIC
 from armchair.tools.progress import Reporter
+from support.begun import Recognising, Scripted, yes_with_chance
 
 RELEASED = Path(__file__).parents[1] / "memory" / "format-3.duckdb"
-
-
-class Scripted(Backend):
-    capabilities = Embedded.capabilities
-    abilities = BASIC
-
-    def __init__(self, script):
-        self.script, self.asked = script, []
-
-    async def answer(self, request):
-        self.asked.append(request)
-        return self.script(request)
-
-
-class Recognising(Scripted):
-    abilities = replace(BASIC, recognises_names=True)
 
 
 def bench_on(store, backend, **settings):
@@ -95,11 +78,6 @@ def knows_only_cats(request):
     if "Heard of" not in request.prefill:
         return says(" 4")
     return yes_with_chance(0.9 if request.prefill.endswith("cat?") else 0.01)
-
-
-def yes_with_chance(yes):
-    word = Token(text=" Yes" if yes > 0.5 else " No", alternatives={" Yes": yes, " No": 1 - yes})
-    return {"reply": word.text, "tokens": [word]}
 
 
 async def test_an_unknown_name_is_asked_about_once_and_gets_no_cell_until_the_user_insists():
@@ -203,3 +181,34 @@ def test_a_released_study_resumes_on_the_engine_that_it_began_on(tmp_path):
         assert status.state in ("finished", "stopped")
     with pytest.raises(armchair.ArmchairError, match="a change of the model"):
         armchair.resume(tmp_path, model="local/135m")
+
+
+async def test_a_duration_that_may_be_a_date_is_counted_from_two_dates():
+    said = {"Zulu": ("1816-1897", "1816", "1897"), "Han": ("1823", "206 BC", "220 AD")}
+    said |= {"Qin": ("15 years", "", ""), "Muddle": ("1400", "1500", "1400")}
+
+    def script(request):
+        if request.purpose == "span":
+            return says(' "founding", "end": "fall"}')
+        if request.prefill.endswith("->"):
+            return says(" none")
+        name, asked = request.prefill.split(", ")
+        return says(" " + said[name][("founding" in asked) + 2 * ("fall" in asked)])
+
+    question = "How long did this empire last?"
+    prop = Property.define(name="duration", kind="number", question=question, unit="years")
+    cells = await filled(Scripted(script), prop, said)
+    assert [cells[name].measurement for name in said] == [81, 425, 15, None]
+
+
+@pytest.mark.parametrize(
+    ("noun", "question", "begun"),
+    [
+        ("", "Was this Roman emperor killed?", "Was the Roman emperor X killed?"),
+        ("political party", "Did this political party split?", "Did the political party X split?"),
+        ("rock band", "Did this band split?", "Did the band X split?"),
+    ],
+)
+def test_a_name_follows_the_whole_of_its_noun(noun, question, begun):
+    prop = Property.define(name="it", kind="binary", question=question)
+    assert cell_request("X", prop, True, None, noun=noun, hint="").prefill == f"{begun} Answer:"

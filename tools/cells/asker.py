@@ -30,14 +30,19 @@ class Asker:
         ask = partial(self._chance_of_yes, prop, template)
         return await map_limited(ask, names, self.gateway.concurrency)
 
-    async def chance(self, question: str, subject: str) -> float | None:
-        """The probability of yes to a question that names its own subject, or None if unknown."""
+    async def chance(self, question: str, subject: str, examples: str = "") -> float | None:
+        """The probability of yes to a question that names its own subject, or None if unknown.
+
+        `examples` are answered questions like it, with which a reply that can be is begun.
+        """
         prop = Property(id="", population_id="", name="answer", kind="binary", question=question)
         template = PROMPTS / ("embedded_question.jinja" if self._begun else "cell.jinja")
-        return await self._chance_of_yes(prop, template, subject)
+        return await self._chance_of_yes(prop, template, subject, examples)
 
-    async def _chance_of_yes(self, prop: Property, template: Path, name: str) -> float | None:
-        reading = await self.read(name, prop, template, "check", hint="")
+    async def _chance_of_yes(
+        self, prop: Property, template: Path, name: str, examples: str = ""
+    ) -> float | None:
+        reading = await self.read(name, prop, template, "check", hint="", examples=examples)
         return reading.value if reading.expected is None else reading.expected
 
     async def read(

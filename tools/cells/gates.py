@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from armchair.memory.records import Cell, CellState, Entity, Population, Property, Reading
+from armchair.memory.records import Cell, CellState, Entity, Population, Property, Reading, Sampling
 
 from ..progress import Reporter
 from ..sheets.sheet import some
@@ -39,13 +39,13 @@ class Closed:
         return {"state": self.state, "note": self.note, **said}
 
 
-async def unrecognised(asker: Asker, name: str) -> Closed | None:
+async def unrecognised(asker: Asker, name: str, least: float = RECOGNISED) -> Closed | None:
     """Its request is the same for every column, so the journal answers all but the first."""
     bare = _QUALIFIER.sub("", name)
     heard = await asker.read(bare, _HEARD_OF, PROMPTS / "recognition.jinja", "check")
     if heard.measurement is None:
         return Closed.by(heard, heard.state, "")
-    known = float(heard.measurement) >= RECOGNISED
+    known = float(heard.measurement) >= least
     return None if known else Closed("unknown", UNRECOGNISED, heard)
 
 
@@ -68,7 +68,7 @@ class Gates:
 
     async def before_estimating(self, entity: Entity, prop: Property) -> Closed | None:
         return (
-            (await unrecognised(self._asker, entity.label) if self.needs_recognition else None)
+            await self._unknown(entity)
             or await self.withheld(entity, prop)
             or await self._inapplicable(entity, prop)
         )
@@ -98,6 +98,15 @@ class Gates:
         self._reported |= said
         for note, whose in names.items():
             self._reporter.note(f"  Left empty for {some(whose, 3)}. {note}")
+
+    async def _unknown(self, entity: Entity) -> Closed | None:
+        """A name that the model itself listed was vetted then."""
+        if not (
+            self.needs_recognition and (closed := await unrecognised(self._asker, entity.label))
+        ):
+            return None
+        listed = self._store.fields(Sampling, "slices", population_id=entity.population_id)
+        return None if any(entity.slice in slices for (slices,) in listed) else closed
 
     def _class_of(self, entity: Entity) -> str:
         """A plural such as "Roman emperors", or "" where none is known."""

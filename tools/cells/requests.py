@@ -21,7 +21,7 @@ _WORDS_REPEATED = 24  # of a question, in each cell
 _GAP = "\U0010fffd"
 _SUBJECT = re.compile(
     r"\bthis (?!the\b|an?\b|year\b|century\b|decade\b)"
-    r"((?:\w+ )?(?:species|element|laureate|figure|series|breed|state)\b|[\w-]+)"
+    r"((?:\w+ )?(?:species|element|laureate|figure|series|breed|state)\b|(?:[A-Z][\w-]+ )*[\w-]+)"
 )
 
 
@@ -32,15 +32,19 @@ def cell_request(
     template: Path | None,
     max_tokens: int = 64,
     end: str = "",
+    noun: str = "",
     **variables: Any,
 ) -> Request:
-    """`end` is "high" or "low" for one of the two requests of a rating that has poles."""
+    """`end` is "high" or "low" for one of the two requests of a rating that has poles.
+
+    `noun` is what one of the class is called, if that is known.
+    """
     scale = _scale(prop, embedded, template)
     amount = embedded and not template and not scale and amounts.is_an_amount(prop)
     if embedded:
         variables = {
             "question": amounts.question_of(prop),
-            "about_it": _about(name, prop.question),
+            "about_it": _about(name, prop.question, noun),
             "scale": scale,
             "end": end,
             "amount": amount,
@@ -121,14 +125,16 @@ def _key(prop: Property) -> str:
     return "_".join([prop.name, *unit])
 
 
-def _about(name: str, question: str) -> str:
+def _about(name: str, question: str, noun: str) -> str:
     """The question once more, without asides, or "" if that is long. Mercury is also a planet, so
     the noun stays beside the name.
     """
     short = re.sub(r"\s*\([^()]*\)", "", question.partition("?")[0]).rstrip(". ") + "?"
     if len(short.split()) > _WORDS_REPEATED:
         return ""
-    named, found = _SUBJECT.subn(lambda match: f"the {match[1]} {name}", short, count=1)
+    whole = re.compile(rf"\bthis ({re.escape(noun)})\b")  # as in "this political party"
+    subject = whole if " " in noun and whole.search(short) else _SUBJECT
+    named, found = subject.subn(lambda match: f"the {match[1]} {name}", short, count=1)
     return named if found else f"{name}: {short}"
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import Any
 
 from armchair.memory.records import Entity, Population, Property, Sampling, stable_id
 
@@ -13,14 +14,18 @@ from ..models.gateway import Gateway
 from ..progress import Advance, Reporter
 from ..tasks import map_limited
 from ..text.names import spelling
-from .listing import ask_json_list
+from .listing import ask_list
 from .parts import part_at
-from .slices import LETTERS, size_of, slices_of
+from .slices import LETTERS, crossed, cuts_of, in_turn, size_of
 from .vetting import Vetter
 
 _NAMES_PER_SLICE = 10  # a small model starts to loop in longer lists
+# A grammar, for a backend that takes one: short names with no asides, which every cell would read.
+_LIST = rf'root ::= (" " [^;,:(\n]{{2,48}} ";"){{1,{_NAMES_PER_SLICE}}} "\n"?'
+_TOKENS = 70
+_FEWEST_FOR_A_TEST = 25
 # On a CPU, a wave takes nearly as long for two lists as for twenty.
-_FEWEST_IN_A_WAVE, _MOST_IN_A_WAVE = 6, 27
+_FEWEST_IN_A_WAVE, _MOST_IN_A_WAVE = 4, 27
 _FEWEST_NEW = 2  # from a slice, for it to be asked again
 _SPARE = 1.3  # names vetted for each that is needed, where spares cost less than another round
 _MISCOUNT = 1.2  # with more members than this times its size, the model was wrong about a class
@@ -90,24 +95,38 @@ class Drawing:
         return max(self._size, found) if 0 < found <= _MISCOUNT * self._size else 0
 
     async def _draw_class(self, target: int, advance: Advance) -> None:
-        """The class's own slices while they yield, and then letters, which suit any class."""
+        """The class's own slices while they yield, and then each two that have members crossed.
+
+        Letters suit any class, but are the last resort: for one, a small model lists anything.
+        """
         self._size = await size_of(self.population, self.planner)
-        offered = await slices_of(self.population, self.planner, is_small=self._size > 0)
-        waiting, letters = await self._vetter.slices(offered), LETTERS
-        while len(self._members) < min(target, self._class_size() or target):
-            if len(waiting) < _FEWEST_IN_A_WAVE:
-                if not letters:
-                    return
-                waiting, letters = waiting + letters, []
+        self._vetter.is_small = self._size > 0
+        cuts = await cuts_of(self.population, self.planner, self._vetter.is_small)
+        await self._draw_from(in_turn(cuts), target, advance)
+        fruitful = self._slices_with_members()
+        await self._draw_from(crossed(cuts, fruitful), target, advance)
+        if len(self._members) < _FEWEST_FOR_A_TEST or not self._vetter.is_begun:
+            await self._draw_from(LETTERS, target, advance)
+
+    async def _draw_from(self, slices: list[str], target: int, advance: Advance) -> None:
+        def lacks() -> bool:
+            return len(self._members) < min(target, self._class_size() or target)
+
+        if not lacks():
+            return
+        waiting = slices if slices is LETTERS else await self._vetter.slices(slices)
+        while waiting and lacks():
             wave, before = waiting[:_MOST_IN_A_WAVE], len(self._members)
             await self._draw_wave(wave, target, advance)
             new = Counter(entity.slice for entity in self._members[before:])
             waiting = waiting[len(wave) :] + [each for each in wave if new[each] >= _FEWEST_NEW]
+            if len(waiting) < _FEWEST_IN_A_WAVE:
+                return
 
     async def _draw_wave(self, wave: list[str], target: int, advance: Advance) -> None:
         lists = await self._list(wave)
         # A name from each slice in turn, so that stopping at the target favours none of them.
-        in_turn = [
+        listed = [
             (name, each)
             for names in zip_longest(*lists)
             for name, each in zip(names, wave, strict=True)
@@ -116,13 +135,13 @@ class Drawing:
         seen = {spelling(name) for names in self._named.values() for name in names}
         seen |= {spelling(entity.name) for entity in self.taken}
         firsts: dict[str, str] = {}
-        for name, _ in in_turn:
+        for name, _ in listed:
             firsts.setdefault(spelling(name), name)
         fresh = [name for spelt, name in firsts.items() if spelt not in seen]
         admitted, rejected = await self._vet(fresh, target - len(self._members), advance)
         for each in wave:
             self._named.setdefault(each, [])
-        for name, each in in_turn:
+        for name, each in listed:
             if len(self._members) == target:
                 return
             self._named[each].append(name)
@@ -136,15 +155,10 @@ class Drawing:
     async def _list(self, wave: list[str]) -> list[list[str]]:
         async def names_in(each: str) -> list[str]:
             known = list(dict.fromkeys(self._named.get(each, [])))
-            told = {"description": self._description, "slice": each, "known": known}
-            names = await ask_json_list(
-                self.planner,
-                "names",
-                told | {"count": _NAMES_PER_SLICE},
-                temperature=0.6,
-                seed=self.seed,
-                max_tokens=160,
-            )
+            told: dict[str, Any] = {"description": self._description, "slice": each, "known": known}
+            told["count"] = count = _NAMES_PER_SLICE
+            how = {"temperature": 0.6, "seed": self.seed, "max_tokens": 160}
+            names = await ask_list(self.planner, "names", count, _TOKENS, _LIST, how, **told)
             advance(1)
             return names
 

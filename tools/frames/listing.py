@@ -1,5 +1,6 @@
 """A few words from a model, in as few tokens as its backend allows."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,18 @@ class _Items(Reply):
 
 
 async def ask_list(
-    gateway: Gateway, what: str, most: int, tokens: int, grammar: str = "", **told: Any
+    gateway: Gateway,
+    what: str,
+    most: int,
+    tokens: int,
+    grammar: str = "",
+    how: dict[str, Any] | None = None,
+    **told: Any,
 ) -> list[str]:
     """Where a reply can be begun, it is one plain line, which is cut off after `tokens`."""
+    how = how or {}
     if not gateway.capabilities.begun_replies:
-        return await ask_json_list(gateway, what, told | {"most": most, "begun": False})
+        return await ask_json_list(gateway, what, told | {"most": most, "begun": False}, **how)
     blocks = render_blocks(PROMPTS / f"{what}.jinja", begun=True, **told)
     request = Request(
         purpose=what,
@@ -38,8 +46,8 @@ async def ask_list(
         max_tokens=tokens,
         start_suffices=True,
     )
-    call = await gateway.ask(request)
-    items = call.reply.split(";")
+    call = await gateway.ask(request.but(**how | {"max_tokens": tokens}))
+    items = [re.sub(r"^ (and )?(the )?", "", item) for item in call.reply.split(";")]
     if most > 1 and call.output_tokens >= tokens:
         items.pop()  # it may be half an item
     return _usable(items[:most])

@@ -28,26 +28,35 @@ _STARTS = {  # grammars, for a backend that takes them
     way: f'root ::= " " {first} [^\\n]* "\\n"+'
     for way, first in {"date": "[0-9]", "century": "[0-9]", "type": "[a-z]"}.items()
 }
-_SLICES, _TOKENS_PER_PART = 18, 5
+_SLICES, _TOKENS_PER_PART = 18, 9
 _MANY = 1000  # a small model says this of any class that nobody has counted
 
 
-async def slices_of(population: Population, planner: Gateway, is_small: bool) -> list[str]:
-    """A slice of each way in turn."""
+async def cuts_of(population: Population, planner: Gateway, is_small: bool) -> list[list[str]]:
+    """The slices of each way."""
     ways = _WAYS[population.realm]
     if population.realm == "people" and not is_small:
-        cuts = [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]]
-    else:
-        most = _SLICES // len(ways)
-        cuts = await asyncio.gather(*(_cut(population, planner, way, most) for way in ways))
+        return [[f"born {era}" for era in _BIRTHS], [f"from {home}" for home in _HOMES]]
+    most = _SLICES // len(ways)
+    return await asyncio.gather(*(_cut(population, planner, way, most) for way in ways))
+
+
+def in_turn(cuts: list[list[str]]) -> list[str]:
     return list(dict.fromkeys(each for turn in zip_longest(*cuts) for each in turn if each))
+
+
+def crossed(cuts: list[list[str]], fruitful: list[str]) -> list[str]:
+    """Each fruitful slice of the first way within each of the second, spread over both."""
+    first, second = ([each for each in cut if each in fruitful] for cut in cuts[:2])
+    turned = [second[at:] + second[:at] for at in range(len(first))]
+    return in_turn([[f"{a}, {b}" for b in row] for a, row in zip(first, turned, strict=True)])
 
 
 async def _cut(population: Population, planner: Gateway, way: str, most: int) -> list[str]:
     """Asked for the dates or types of empires, a small model would give "Roman; Mongol"."""
     grammar = _STARTS.get(way, "")
-    told = {"name": population.name, "way": way}
-    parts = await ask_list(planner, "parts", most, _TOKENS_PER_PART * most, grammar, **told)
+    tokens = _TOKENS_PER_PART * most
+    parts = await ask_list(planner, "parts", most, tokens, grammar, name=population.name, way=way)
     lead_in = "of this type:" if way == "type" else "from"
     return [f"{lead_in} {part}" for part in parts[:most]]
 

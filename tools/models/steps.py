@@ -1,16 +1,16 @@
 """One small, typed request to a model, validated and repaired a bounded number of times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from armchair.memory.records import Unmeasurable
 
-from ..templates import render
+from ..templates import render, render_blocks
 from .gateway import Gateway
-from .grammar import one_line_object
+from .grammar import one_line_object, one_of
 from .replies import json_object
 from .request import Request
 
@@ -78,6 +78,24 @@ async def ask_step(
             seed=seed * ATTEMPTS + attempt,
         )
     raise Unmeasurable(f"The model gave no usable {template.stem} in {ATTEMPTS} tries. {problem}")
+
+
+async def ask_choice(
+    gateway: Gateway, template: Path, choices: Sequence[str], **variables: Any
+) -> str:
+    """One of many. A small model chooses better in a begun line than in JSON."""
+    begun = gateway.capabilities.begun_replies
+    variables |= {"choices": choices, "begun": begun}
+    if not begun:
+        fields: dict[str, Any] = {"choice": (Literal[tuple(choices)], ...)}
+        shape = create_model("Choice", __base__=Reply, **fields)
+        return str(dict(await ask_step(gateway, template, shape, variables))["choice"])
+    blocks: dict[str, Any] = render_blocks(template, **variables)
+    grammar = f"root ::= {one_of(f' {choice}' for choice in choices)}"
+    call = await gateway.ask(Request(purpose=template.stem, grammar=grammar, **blocks))
+    if (choice := call.reply.strip()) not in choices:
+        raise Unmeasurable(f"The model gave no usable {template.stem}.")
+    return choice
 
 
 def _portable(schema: Any) -> Any:
