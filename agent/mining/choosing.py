@@ -67,7 +67,8 @@ class Chooser:
             if direction == -pick.sign:  # it is tested by itself, where it points the other way
                 continue
             if sorts[at] == _THEME:
-                yield Choice(direction, theme=themes[at - len(phrases) - len(read)])
+                yield Choice(direction, theme=(theme := themes[at - len(phrases) - len(read)]))
+                worth[sorts == _THEME] *= [not theme.is_mostly(other) for other in themes]
             elif sorts[at] == _NAMED:
                 yield Choice(direction, name=list(self.named)[at - len(phrases)])
             elif self._restates(own := _distinct([phrases[each] for each in pick.features]), pick):

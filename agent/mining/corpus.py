@@ -1,35 +1,24 @@
 """The exploration texts, and the features of them that mining chooses among."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse, stats
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import GroupKFold, cross_val_predict
-from sklearn.preprocessing import normalize
 
 from armchair.memory.records import Entity, Sign
 from armchair.tools.documents.search import Document
 from armchair.tools.stats.mining import Pursuit
+from armchair.tools.stats.themes import find_themes
 from armchair.tools.text.phrases import phrases_in
 
 _RAREST, _FEWEST = 0.003, 4  # the share of the texts, and the number, that must have a phrase
 _MOST_PHRASES = 30_000
-_TEXTS_PER_THEME = 120, 50, 20  # themes are sought at each of these sizes
-_MOST_THEMES = 200
-_BELONGS = 0.6  # the least cosine of a sentence with its theme's centre
-_MOST_CLUSTERED = 12_000  # sentences; the others join the nearest theme
 _MOST_FROM_A_TEXT = 300
 _MOST_LEVELS = 6
 _COUNTABLE = 0.55  # the overlap of a theme with a phrase
-_FOLDS, _SHRINKAGE = 4, 3.0
-_LEANING, _FAIR_FIT = 0.6, 0.2  # its weight beside the topic's of 1, if it correlates so well
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +30,11 @@ class Theme:
     @property
     def rows(self) -> list[int]:
         return sorted({row for row, _ in self.sentences})
+
+    def is_mostly(self, other: "Theme") -> bool:
+        """Whether most sentences of the smaller are in the larger."""
+        shared = len(set(self.sentences).intersection(other.sentences))
+        return shared * 2 > min(len(self.sentences), len(other.sentences))
 
 
 @dataclass
@@ -97,46 +91,19 @@ class Corpus:
         own = [d.searchable[:: -(-len(d.searchable) // _MOST_FROM_A_TEXT)] for d in self.documents]
         sentences = [(row, each.text) for row, some in enumerate(own) for each in some]
         vectors = np.vstack([d.vectors(some) for d, some in zip(self.documents, own, strict=True)])
-        vectors = self._with_their_leaning(vectors, np.array([row for row, _ in sentences]))
-        some = np.random.default_rng(self.seed).permutation(vectors)[:_MOST_CLUSTERED]
-        scale = (len(sentences) * len(self.documents)) ** 0.5
-        themes = []
-        for count in sorted(
-            {min(max(round(scale / n), 2), _MOST_THEMES) for n in _TEXTS_PER_THEME}
-        ):
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copies
-                model = KMeans(count, n_init=1, max_iter=30, random_state=self.seed).fit(some)
-            cosines = vectors @ normalize(model.cluster_centers_).T
-            for near, size in zip(
-                cosines.T, np.bincount(cosines.argmax(axis=1), minlength=count), strict=True
-            ):
-                members = np.argsort(-near, kind="stable")[: min(size, (near >= _BELONGS).sum())]
-                themes += [Theme([sentences[at] for at in members])] * bool(len(members))
+        rows = np.array([row for row, _ in sentences])
+        outcome, clusters = self._outcome[rows], self._clusters[rows]
+        groups = find_themes(vectors, outcome, clusters, len(own), self.seed)
+        themes = [Theme([sentences[at] for at in members]) for members in groups]
         found = np.zeros((len(self.documents), len(themes)))
         for column, theme in enumerate(themes):
             found[theme.rows, column] = 1
         kept = np.flatnonzero(overlaps(found, self.phrases[1]).max(axis=0, initial=0) < _COUNTABLE)
         return [themes[at] for at in kept], sparse.csc_array(found[:, kept])
 
-    def _with_their_leaning(self, vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """By topic alone, "the service was slow" would lie with "the service was quick".
-
-        A sentence's leaning is the outcome that other texts lead one to expect of it.
-        """
-        groups, outcome = self._clusters[rows], stats.zscore(self._outcome)[rows]
-        if len(set(groups)) < _FOLDS:
-            return vectors
-        leaning = cross_val_predict(
-            Ridge(_SHRINKAGE), vectors, outcome, groups=groups, cv=GroupKFold(_FOLDS)
-        )
-        leaning = leaning.reshape(len(rows), -1)
-        fit = np.corrcoef(leaning.ravel(), outcome.ravel())[0, 1] if leaning.std() else 0
-        leaning = np.tanh(leaning / (leaning.std() or 1) * np.clip(fit / _FAIR_FIT, 0, 1))
-        return np.asarray(normalize(np.hstack([vectors, _LEANING * leaning])), np.float32)
-
 
 def overlaps(themes: np.ndarray, phrases: sparse.csc_array) -> np.ndarray:
-    """For each phrase and theme: of the texts that have either, the share that have both."""
+    """For each phrase and theme: of the texts with either, the share with both."""
     both = phrases.T @ themes
     either = np.add.outer(phrases.sum(axis=0), themes.sum(axis=0)) - both
     return np.asarray(both / either)

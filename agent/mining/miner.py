@@ -13,6 +13,7 @@ import numpy as np
 
 from armchair.memory.records import Entity, Population, Property, Sign, Variable, stable_id
 from armchair.memory.store import Store
+from armchair.tools.cells.asker import Asker
 from armchair.tools.cells.filler import Fillers
 from armchair.tools.documents.coded import Coded
 from armchair.tools.documents.filler import resumable
@@ -34,7 +35,7 @@ from .restating import Restating
 PROMISING = 3.0  # a score: about the square of a t, less a doubt of what is rare
 # The themes that each round names, as a share of the explanations wanted; and what one is worth
 # beside a phrase. Read by its name, a theme finds many more texts than its own sentences are in.
-_ROUNDS = (0.35, 5.0), (0.2, 2.0)
+_ROUNDS = (0.4, 8.0), (0.25, 4.0)
 THEMES = sum(share for share, _ in _ROUNDS)
 _NEAR = 0.8  # the cosine of two questions that may be one
 
@@ -138,7 +139,9 @@ class Miner:
         self, chooser: Chooser, theme: Theme, name: str, taken: list[Property]
     ) -> bool:
         prop, codes = column_for(name, ""), [each for each in taken if each.coded]
-        if chooser.restating.does([name], np.array(theme.rows), theme.sentences):
+        restating, judge = chooser.restating, Asker(self.namer)
+        restates = restating.does([name], np.array(theme.rows), theme.sentences)
+        if restates or await restating.is_its_verdict(judge, name):
             chooser.set_aside.add(name)
             return False
         # To be near in meaning is not enough: so are "the food was good" and "the food was bad".
@@ -177,6 +180,7 @@ class Miner:
                 state="listed" if prop else "restating",
             )
 
+        set_aside = set_aside - {name for (name,) in self.store.fields(Variable, "name")}
         self.store.add(*(each.prop for each in mined))
         self.store.add(
             *(variable(m.phrase, m.prop) for m in mined), *map(variable, sorted(set_aside))

@@ -24,6 +24,7 @@ _WORDS_IN_A_NAME = 7
 
 
 class Name(Reply):
+    topic: str  # said first, it keeps the name to one thing
     they: str
 
 

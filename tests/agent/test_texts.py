@@ -82,11 +82,9 @@ def test_what_only_restates_the_outcome_is_set_aside_and_named(model):
     data.loc[::2, "review"] += [f" Overall {score:g} of ten." for score in data.score[::2]]
     data.loc[data.score > 6, "review"] += " Top score."
     run = study(model, data)
-    assert not any(
-        "score" in question or any(map(str.isdigit, question)) for question in answer(run).question
-    )
+    assert not answer(run).question.str.contains(r"top|score|\d").any()
     aside = [variable.name for variable in stored(run, Variable, state="restating")]
-    assert any("score" in name for name in aside) and aside[0] in str(run.digest)
+    assert any("top" in name or "score" in name for name in aside) and aside[0] in str(run.digest)
 
 
 def test_a_codebook_comes_first_and_is_tested_on_every_text(model):

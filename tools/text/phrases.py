@@ -12,6 +12,7 @@ _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(rf"{_LETTER}+(?:'{_LETTER}+)*|\S")
 _BETWEEN_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _QUOTED = "\N{LEFT SINGLE QUOTATION MARK}{}\N{RIGHT SINGLE QUOTATION MARK}"
+_JOINING = {"a", "an", "the", "and", "or", "of"}
 _MARKS = {"?": "a question mark", "!": "an exclamation mark"}
 
 
@@ -37,11 +38,17 @@ def phrases_in(text: str) -> Iterator[str]:
     for token in text.split():
         if token[0].isalnum() or "\u0e00" <= token[0] <= "\u0e7f":
             run = [*run[1 - _LONGEST :], token]
-            yield from (" ".join(run[at:]) for at in range(len(run)))
+            whole = (at for at in range(len(run)) if not _is_a_fragment(run[at:]))
+            yield from (" ".join(run[at:]) for at in whole)
             continue
         run = [START] * (token == START)
         if token in _MARKS or unicodedata.category(token[0]) in ("So", "Sc"):
             yield token
+
+
+def _is_a_fragment(words: list[str]) -> bool:
+    """As "good and" is, which a reader would take for a slip."""
+    return len(words) > 1 + (words[0] == START) and (words[-1] in _JOINING or words[0] in _JOINING)
 
 
 def kind_of(phrase: str) -> str:
