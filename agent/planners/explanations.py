@@ -1,10 +1,9 @@
 """Choose explanations for an outcome: the library has the ideas, and the model judges their fit."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
 
 from armchair.memory.records import PlannedColumn, Population, Property, Realm, Unmeasurable
@@ -29,8 +28,9 @@ _SHELF_OF: dict[Realm, Shelf] = {"people": "people", "animals or plants": "speci
 _DOUBT = 0.2  # the chance of a truism that is too much, for what is close in meaning too
 _BELONGS = 0.6  # the chance at which a class is taken to be within a trait's
 _JUDGED = 3  # traits for each that is wanted
-_NARROW = 0.1  # the lead of a trait that was written for just such a class
-_OWN = 10.0  # and of the user's
+_REPEAT = 0.3  # what a trait loses for each better one of its family
+_NARROW = 0.5  # the lead of a trait that was written for just such a class
+_OWN = 1000.0  # and of the user's
 
 
 class Time(Reply):
@@ -60,7 +60,7 @@ class Librarian:
         self._offers, self._truisms = Once[list[Offer]](), Once[Truisms]()
 
     async def choose(self, brief: Brief) -> list[Idea]:
-        """The best of each family, then the second best, so that any few are of several."""
+        """Those that suit the class and bear on the question, spread over families."""
         offers = await self._offered(brief.population)
         fresh = await self.screen(brief, [offer.idea for offer in offers], distinct=False)
         near = self._meaning.similarities(self._question, [i.column.phrase for i in fresh])
@@ -181,8 +181,9 @@ class Librarian:
 
 
 def _spread(merit: dict[Idea, float]) -> list[Idea]:
-    families: dict[str, list[Idea]] = defaultdict(list)
+    """The best first, where each counts for less after every better one of its family."""
+    seen, left = Counter[str](), {}
     for idea in sorted(merit, key=lambda idea: -merit[idea]):
-        families[idea.column.name if merit[idea] > _OWN / 2 else idea.family].append(idea)
-    turns = zip_longest(*families.values())
-    return list(chain(*(sorted(filter(None, turn), key=lambda i: -merit[i]) for turn in turns)))
+        left[idea] = merit[idea] - _REPEAT * seen[idea.family]
+        seen[idea.family] += 1
+    return sorted(left, key=lambda idea: -left[idea])

@@ -1,7 +1,7 @@
 """Plans in steps that a small model can take.
 
 Asked for an explanation outright, it offers "are adapted to their environment", or copies its
-example. So it chooses among the library's, and adds only a few of its own.
+example. So it chooses among the library's, and its own come only after those.
 """
 
 from collections.abc import Sequence
@@ -30,7 +30,6 @@ from .explanations import Librarian
 from .stated import list_stated
 from .traits import list_traits, read_aim
 
-_ROWS_FOR_EACH_OWN = 10
 _NAMED_IN_PROMPT = 10
 
 
@@ -65,9 +64,7 @@ class StepwisePlanner:
             first = (brief.count + 1) // 2
             ideas = own[:first] + chosen + own[first:]
         else:
-            few = brief.count // _ROWS_FOR_EACH_OWN
-            most = brief.count - few
-            ideas = chosen[:most] + own[:few] + chosen[most : 2 * brief.count] + own[few:]
+            ideas = chosen[: 2 * brief.count] + own
         return await self.librarian.screen(brief, ideas)
 
     async def follow_up(self, step: Step) -> Plan:
