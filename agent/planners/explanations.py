@@ -27,6 +27,7 @@ from .truisms import Column, Likeness, Truisms, wording
 _SHELF_OF: dict[Realm, Shelf] = {"people": "people", "animals or plants": "species"}
 _DOUBT = 0.2  # the chance of a truism that is too much, for what is close in meaning too
 _BELONGS = 0.6  # the chance at which a class is taken to be within a trait's
+_JUDGEMENTS = ("fit.jinja", "bears.jinja")
 _JUDGED = 3  # traits for each that is wanted
 _REPEAT = 0.3  # what a trait loses for each better one of its family
 _NARROW = 0.5  # the lead of a trait that was written for just such a class
@@ -67,12 +68,13 @@ class Librarian:
         leads = {offer.idea: offer.lead for offer in offers}
         merit = {idea: leads[idea] + float(r) for idea, r in zip(fresh, near, strict=True)}
         shortlist = _spread(merit)[: _JUDGED * brief.count]
-        fits = await map_limited(
-            lambda idea: self._chance("fit.jinja", brief.population, idea.column.phrase),
-            shortlist,
-            self._judge.gateway.concurrency,
-        )
-        return _spread({idea: merit[idea] + fit for idea, fit in zip(shortlist, fits, strict=True)})
+
+        async def judged(idea: Idea) -> float:
+            about = brief.population, idea.column.phrase
+            return leads[idea] + sum([await self._chance(each, *about) for each in _JUDGEMENTS])
+
+        merits = await map_limited(judged, shortlist, self._judge.gateway.concurrency)
+        return _spread(dict(zip(shortlist, merits, strict=True)))
 
     async def screen(
         self, brief: Brief, ideas: Sequence[Idea], *, distinct: bool = True
@@ -176,7 +178,9 @@ class Librarian:
         return "places" if population.realm == "places" else None
 
     async def _chance(self, template: str, population: Population, text: str) -> float:
-        blocks = render_blocks(PROMPTS / template, plural=population.name, text=text)
+        told = {"plural": population.name, "text": text, "question": self._question}
+        begun = self._judge.gateway.capabilities.begun_replies
+        blocks = render_blocks(PROMPTS / template, begun=begun, **told)
         return await self._judge.chance(subject=f"{population.name} / {text}", **blocks) or 0
 
 
