@@ -28,7 +28,7 @@ from .briefing import briefing
 from .explanations import Librarian
 
 _SPARE = 4  # columns beyond those wanted
-_NOT_ASKED = ("variable_id", "examples")
+_NOT_ASKED = ("variable_id", "examples", "phrases")
 _TRIED_SHOWN = 100
 _COLUMNS_SHOWN, _FINDINGS_SHOWN = 40, 30
 _TOKENS_FOR_A_PLAN, _TOKENS_FOR_A_COLUMN = 1400, 150

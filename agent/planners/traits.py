@@ -19,6 +19,7 @@ _UNCLEAR = re.compile(
     r"^(their|its|the|an?)\b|n't|\b(not|no|never|more|less|fewer|better|worse|higher|lower|and|or"
     r"|same|similar)\b"
 )
+_PASSIVE = {"is", "are", "was", "were", "been", "get", "got"}
 _NO_UNIT = {"type", "category", "kind", "text", "name", "description", "list", "date"}
 # Some word of a longer unit is a plural or a measure. In "diet (primary food)" none is.
 _MEASURES = re.compile(r"(?i)s\b|[^a-z ]|\b(\w\w?\w?|people|number|count|index|scale|score)\b")
@@ -64,8 +65,9 @@ async def read_aim(model: Gateway, population: Population, question: str) -> Pla
         told = {"population": population, "question": question}
         phrase = (await ask_step(model, PROMPTS / "aim.jinja", Aim, told)).outcome
         if len(phrase) < 100 and (stems(phrase) - stems(population.name)) & stems(question):
-            if re.fullmatch(r"\w+ed", phrase):  # a bare "banned"
-                return PlannedColumn(name=f"were {phrase}", phrase=f"were {phrase}", kind="binary")
+            if re.fullmatch(r"\w+ed", phrase):  # a bare "banned", or "failed"
+                phrase = "were " * bool(_PASSIVE & set(words(question))) + phrase
+                return PlannedColumn(name=phrase, phrase=phrase, kind="binary")
             return PlannedColumn(phrase=phrase)
     return None
 

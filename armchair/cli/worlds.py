@@ -11,7 +11,7 @@ from .options import with_settings
 
 
 @evaluation.command(epilog="Example: armchair eval worlds --seeds 200")
-@with_settings("model", *shared.ENDPOINT, "seed", "check_limit")
+@with_settings("model", *shared.ENDPOINT, "seed", "check_limit", "unknown_names")
 def worlds(
     spec: Annotated[
         str | None,

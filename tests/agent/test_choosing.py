@@ -9,6 +9,7 @@ from armchair.agent.plan import Brief, Idea
 from armchair.agent.planners.claims import read_scope
 from armchair.agent.planners.explanations import Librarian
 from armchair.agent.planners.library import shelf
+from armchair.agent.planners.traits import read_aim
 from armchair.agent.settings import Settings
 from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
@@ -34,10 +35,13 @@ def judge(*agreed, **steps):
     return Scripted(script)
 
 
+def bench_with(backend):
+    return open_workbench(ScratchStore(), Settings(), Reporter(), connect=lambda *_: backend)
+
+
 @asynccontextmanager
 async def librarian_with(backend):
-    options = {"connect": lambda *_: backend}
-    async with open_workbench(ScratchStore(), Settings(), Reporter(), **options) as bench:
+    async with bench_with(backend) as bench:
         yield Librarian(bench.planner, bench.asker, bench.meaning, Reporter(), "Why?", None)
 
 
@@ -60,9 +64,7 @@ async def test_a_class_gets_the_library_file_of_its_narrowest_kind_and_that_kind
 @pytest.mark.parametrize(("plural", "realm"), [("airlines", "other"), ("pilots", "people")])
 async def test_only_a_class_of_individuals_is_taken_for_people(plural, realm):
     backend = judge("all pilots", scope=f' "{plural}", "singular": "one", "realm": "people"}}')
-    async with open_workbench(
-        ScratchStore(), Settings(), Reporter(), connect=lambda *_: backend
-    ) as bench:
+    async with bench_with(backend) as bench:
         assert (await read_scope(bench.planner, "Why do some fail?", False)).realm == realm
 
 
@@ -92,3 +94,12 @@ async def test_the_library_offers_no_sign_of_class_to_explain_an_outcome_that_co
         ideas = await librarian.choose(Brief(POETS, harsh, [], [], 100, 0))
     names = {idea.column.name for idea in ideas}
     assert "eldest child" in names and names.isdisjoint({"working class parent", "wealthy family"})
+
+
+@pytest.mark.parametrize(
+    ("question", "phrase"),
+    [("Why were some poets exiled?", "were exiled"), ("Why did some poets succeed?", "succeeded")],
+)
+async def test_a_bare_participle_is_passive_only_if_the_question_is(question, phrase):
+    async with bench_with(judge(aim=f' "{phrase.split()[-1]}"}}')) as bench:
+        assert (await read_aim(bench.planner, POETS, question)).phrase == phrase
