@@ -1,8 +1,9 @@
 """What a plan must satisfy, whoever wrote it. Nothing here calls a model."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,12 +14,17 @@ from armchair.memory.records import (
     Plan,
     PlannedColumn,
     Property,
+    Record,
     Variable,
 )
 from armchair.memory.store import Store
 from armchair.tools.sheets.sheet import some
+from armchair.tools.text.names import tidy
 from armchair.tools.text.words import key_words, words
 
+R = TypeVar("R", bound=Record)
+
+_CHOICES = ("test", "direction", "kind", "realm")  # whatever their letter case
 _TELLS_THE_AIM = re.compile(r"\bhypothes[ie]s\b.* that\b|\b(we|i) (expect|predict|believe|think)\b")
 _REASONS_FROM = {
     "given",
@@ -55,15 +61,34 @@ def named_columns(props: Sequence[Property], names: Iterable[str]) -> list[Prope
     return list(filter(None, found.values()))
 
 
-def read_plan(fields: object) -> Plan:
+def tidied(value: Any, field: str = "") -> Any:
+    """A plan's fields, from how a person typed them."""
+    if isinstance(value, Mapping):
+        return {
+            str(key).casefold(): tidied(each, str(key).casefold()) for key, each in value.items()
+        }
+    if isinstance(value, list):
+        return [tidied(each) for each in value]
+    if isinstance(value, str):
+        return tidy(value).casefold() if field in _CHOICES else tidy(value)
+    return value
+
+
+def read_record(kind: type[R], fields: object, what: str = "The plan") -> R:
     try:
-        plan = Plan.model_validate(fields)
+        return kind.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "it"
-        raise InputError(f"The plan is malformed, at {where}: {first['msg']}.") from None
+        raise InputError(f"{what} is malformed, at {where}: {first['msg']}.") from None
+
+
+def read_plan(fields: object) -> Plan:
+    plan = read_record(Plan, fields)
     if any(column.variable_id for column in plan.columns):
         raise InputError("The plan is malformed: give a column by its name, not by variable_id.")
+    if any(column.phrases for column in plan.columns):
+        raise InputError("In one test, give a column of phrases with --properties.")
     return plan
 
 

@@ -16,6 +16,7 @@ from armchair.memory.records import (
 from .agenda.agenda import Agenda
 from .columns.measures import Columns
 from .columns.variables import variable_of
+from .evidence.precedents import Precedents
 from .ledger import Ledger
 from .plan import Planner
 from .plan_rules import find_column
@@ -88,9 +89,8 @@ class Study:
                 self.planner,
                 librarian,
             )
-        self.agenda = Agenda(
-            store, bench.budget, lambda: bench.settings.hypothesis_limit, open_ended
-        )
+        self._has_a_plan = open_ended and "plan" in info.arguments
+        self.agenda = Agenda(store, bench.budget, self.limit, open_ended)
         self.look = CloserLook(store, bench.fillers, bench.reporter, ledger, subjects, self.columns)
         batches = Batches(store, self.planner, librarian, self.columns, ledger, bench.miner)
         self.pursuit = Pursuit(
@@ -100,7 +100,6 @@ class Study:
             self.planner,
             self.columns.variables,
             self.look,
-            batches,
             bench.settings.seed,
         )
         aiming = Aiming(
@@ -111,13 +110,19 @@ class Study:
             store, bench.sources, bench.settings, partial(draw_more, bench), ledger
         )
         self.artefacts = ArtefactCheck(
-            store, bench.planner, bench.asker, bench.fillers, bench.meaning
+            store, bench.planner, bench.asker, bench.fillers, bench.meaning, Precedents(store)
         )
         self.sources = SourceCheck(
             store, bench.asker, bench.fillers, bench.sources, bench.reporter, bench.settings
         )
         if is_survey and (real := Respondents(store)).present:
             bench.sources.append(real)
+
+    def limit(self) -> int | None:
+        """On the hypotheses that the run may have. A plan is added to only if a limit says so."""
+        settings = self.bench.settings
+        keeps_to_its_plan = self._has_a_plan and not (settings.hypotheses or settings.hours)
+        return 0 if keeps_to_its_plan else settings.hypothesis_limit
 
     async def begin(self) -> Population:
         """What every start does first, whether the study is new, resumed or inherited."""

@@ -54,6 +54,14 @@ class Job:
         return cls(command, question, {"inputs": stable_id(ids)}, records)
 
 
+def set_up(folder: RunFolder, job: Job, options: Options) -> None:
+    """Store a new run, for another process to carry on."""
+    settings = Settings.build(options)
+    state = _state(job, settings, Models.choose(settings)) | {"state": "stopped"}
+    with folder.own() as store:
+        store.add(RunInfo(command=job.command, question=job.question, **state), *job.records)
+
+
 @asynccontextmanager
 async def own_run(
     folder: RunFolder, job: Job, options: Options, reporter: Reporter
@@ -72,15 +80,7 @@ async def own_run(
             )
         if info and job.command in (*STUDIES, "tree"):
             _require_same_study(folder, info, job, settings, models)
-        state = {
-            "settings": settings.model_dump(),
-            "arguments": job.arguments,
-            "model": models.cells.name,
-            "cost_limit": models.cost_limit,
-            "call_limit": models.call_limit,
-            "state": "running",
-            "reason": "",
-        }
+        state = _state(job, settings, models)
         if info is None:
             info = RunInfo(command=job.command, question=job.question, **state)
             if job.earlier:
@@ -136,6 +136,18 @@ async def own_run(
         finally:
             if job.aside:
                 store.update(info, **{name: getattr(info, name) for name in state})
+
+
+def _state(job: Job, settings: Settings, models: Models) -> dict[str, Any]:
+    return {
+        "settings": settings.model_dump(),
+        "arguments": job.arguments,
+        "model": models.cells.name,
+        "cost_limit": models.cost_limit,
+        "call_limit": models.call_limit,
+        "state": "running",
+        "reason": "",
+    }
 
 
 def _require_same_study(

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from armchair.agent.columns.designs import plan_of
+from armchair.agent.columns.designs import plan_of, plan_of_a_sweep
 from armchair.agent.forecast import Forecast, Preview, for_a_study, for_a_tree, pilot
 from armchair.agent.graph import nodes_of
 from armchair.agent.state import IDLE
+from armchair.agent.sweeps.proposals import waiting
 from armchair.agent.sweeps.thirds import unfinished
 from armchair.agent.trees.growing import prepare
 from armchair.agent.trees.proposing import propose_features, screen
 from armchair.agent.trees.shape import ROOT, Shape
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import Workbench
-from armchair.memory.records import Design, Entity, Finding, Hypothesis, InputError, Property
+from armchair.memory.records import Design, Entity, Finding, Hypothesis, InputError, Property, Sweep
 
 from .plans import write_plan
 from .report.cells import cell_text
@@ -66,9 +67,13 @@ async def preview_study(study: Study, folder: Path) -> Preview:
     entities = store.all(Entity, population_id=hypothesis.population_id)
     explorers_first = sorted(entities, key=lambda entity: entity.part != "exploration")
     made = await preview(study.bench, props, explorers_first)
-    plan = write_plan(plan_of(store, design), folder) if study.subjects.named else None
-    if plan:
-        study.bench.reporter.note(f"To edit the plan and test it: armchair test --plan {plan}")
+    plan, sweep = None, store.find(Sweep, hypothesis.sweep_id or "")
+    if study.subjects.named:
+        plan = write_plan(
+            plan_of_a_sweep(store, sweep) if sweep else plan_of(store, design), folder
+        )
+        command = f"armchair {'run' if sweep else 'test'} --plan {plan}"
+        study.bench.reporter.note(f"To edit the plan and test it, with the same inputs: {command}")
     return made.but(hypothesis=hypothesis.claim, plan=plan, forecast=forecast_study(study))
 
 
@@ -87,9 +92,12 @@ async def preview_tree(bench: Workbench) -> Preview:
 def forecast_study(study: Study) -> Forecast | None:
     """None for a run that only time limits."""
     store, settings = study.bench.store, study.bench.settings
-    limit = settings.hypothesis_limit if study.agenda.open_ended else 1
+    limit = study.limit() if study.agenda.open_ended else 1
     if limit is None:
         return None
-    left = max(limit + study.agenda.pace.inherited - store.count(Finding), 0)
+    planned = max(
+        limit + study.agenda.pace.inherited, store.count(Hypothesis) + len(waiting(store))
+    )
+    left = max(planned - store.count(Finding), 0)
     entities = min(store.count(Entity) or settings.sample_size, _MOST_TESTED)
     return for_a_study(study.bench, left, entities if left else 0)

@@ -16,11 +16,10 @@ from armchair.agent.named_design import (
     subgroup_column,
     types_plan,
 )
-from armchair.agent.plan_rules import check_plan, named_columns
-from armchair.agent.planners.library import read_traits
+from armchair.agent.plan_rules import check_plan
 from armchair.agent.settings import Options, Settings
-from armchair.agent.subjects.joining import hold_back_rows
 from armchair.agent.subjects.surveys.people import Panel
+from armchair.agent.sweeps.proposals import Proposer
 from armchair.agent.wiring import Study
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import (
@@ -29,39 +28,41 @@ from armchair.memory.records import (
     Hypothesis,
     InputError,
     Plan,
+    PlannedColumn,
     Property,
     Recollection,
     Stopped,
+    SweepPlan,
     stable_id,
 )
 from armchair.tools.progress import Reporter
 from armchair.tools.sheets.properties import PropertySource, read_properties
 from armchair.tools.sheets.reading import TableSource, read_sheet
 from armchair.tools.sheets.roster import EntitySource
-from armchair.tools.text.names import tidy
 
 from .blocking import wait_for
 from .inheriting import inheriting_job, is_repeated_by_reading, repeating_job
 from .ownership import Job, own_run
-from .plans import PlanSource, load_plan
+from .plans import PlanSource, load_plan, load_sweep
 from .previews import DRY_RUN, forecast_study, preview_study
 from .report.account import Account
 from .report.answering import so_far
 from .report.report import Report
 from .results import Run
+from .sweeping import as_a_question, fit_to_its_rows, sweep_job
 
 Folder = str | Path | None
 OnFinding = Callable[[Account], None] | None
 
 
-_LONGEST_QUESTION = 1000
 _REAL_RESPONDENTS = 300  # for each finding: their answers cost nothing
 _DIRECTIONS = {None: 0, "positive": 1, "negative": -1}
 
 
 def run(
-    question: str,
+    question: str | None = None,
     *,
+    plan: PlanSource | None = None,
     outcome: str | None = None,
     covariates: Names = None,
     entities: EntitySource | None = None,
@@ -79,8 +80,20 @@ def run(
     on_finding: OnFinding = None,
     **options: Any,
 ) -> Run:
-    """Test explanations of a question's outcome, and follow them up, until a limit is reached."""
-    question, reporter = _question(question), reporter or Reporter()
+    """Test explanations of a question's outcome, and follow them up, until a limit is reached.
+
+    With a `plan`, just its explanations are tested, unless `hypotheses` or `hours` asks for more.
+    """
+    aims, reporter = SweepPlan() if plan is None else load_sweep(plan), reporter or Reporter()
+    if plan is not None and not aims.explanations:
+        raise InputError('The plan needs "explanations": a list of what may explain its outcome.')
+    if (plan is not None and from_run) or (outcome and aims.outcome):
+        raise InputError("A plan is a whole study, so leave out --from and --outcome.")
+    aims = aims.but(
+        question=as_a_question(question or aims.question),
+        outcome=PlannedColumn().but(name=outcome) if outcome else aims.outcome,
+        covariates=[*aims.covariates, *as_list(covariates)],
+    )
     inputs = Inputs.read(
         entities=entities,
         data=data,
@@ -90,25 +103,10 @@ def run(
         estimated=estimated,
         text=text,
     )
-    settings, controls = Settings.build(options), as_list(covariates)
-    if settings.library:
-        read_traits(Path(settings.library))
-    outcome = outcome or inputs.only_outcome(group, controls)
-    group_rows(inputs.roster, group, [outcome, *controls])
-    named = list(filter(None, [outcome, *controls]))
-    records = inputs.records(settings.seed, named)
-    if not from_run:
-        named_columns([record for record in records if isinstance(record, Property)], named)
-    if text:
-        require_a_study(records, outcome, mines=not inputs.properties)
-    elif (
-        outcome and inputs.roster
-    ):  # so nothing need be planned until the user's columns are tested
-        records[0] = records[0].but(singular="entity")
-    job = Job.starting_from("run", question, records)
-    aims: dict[str, Any] = {"outcome": outcome} if outcome else {}
-    aims |= {"covariates": controls} if controls else {}
-    job.arguments |= aims
+    by: Proposer | None = None if plan is None else "given"
+    job = sweep_job(
+        aims, inputs, Settings.build(options), group=group, by=by, inherits=bool(from_run)
+    )
     return _study(job, inputs, None, run, from_run, dry_run, options, reporter, on_finding)
 
 
@@ -166,7 +164,7 @@ def test(
     named = written
     if exposure and outcome:
         named = named_plan(exposure, outcome, direction, as_list(covariates), subgroup)
-    claim = _question(hypothesis or (named.claim or question_of(named) if named else ""))
+    claim = as_a_question(hypothesis or (named.claim or question_of(named) if named else ""))
     inputs = Inputs.read(
         entities=entities,
         data=data,
@@ -222,7 +220,7 @@ def survey(
     **options: Any,
 ) -> Run:
     """Explore a question about kinds of people, by asking simulated ones."""
-    question, reporter = _question(question), reporter or Reporter()
+    question, reporter = as_a_question(question), reporter or Reporter()
     checks = as_list(cast(Tables, options.pop("check", None)))
     if len(checks) > 1:
         raise InputError("A survey is checked against one table of real respondents.")
@@ -252,13 +250,7 @@ def _study(
     reporter: Reporter,
     on_finding: OnFinding,
 ) -> Run:
-    settings = Settings.build(options)
-    inputs.check_estimable(settings)
-    if not (settings.sample_from or inputs.can_be_asked(settings)):
-        job.arguments["has_names"] = False
-    if settings.sample_from and inputs.roster and not inputs.listed:
-        inputs.roster.require_names(ids_will_do=True)
-        job.records = hold_back_rows(job.records, settings.sample_from)
+    fit_to_its_rows(job, inputs, Settings.build(options))
     for note in inputs.notes:
         reporter.note(note)
     folder = RunFolder.named(run, job.question)
@@ -296,7 +288,7 @@ def discover_in(
                 reporter.table(so_far(Report(bench.store), seconds_left))
 
             study = Study(bench, tell, show_table)
-            if study.agenda.open_ended:
+            if study.agenda.open_ended and study.limit() != 0:
                 reporter.note(bench.settings.describe_limits())
             if dry_run:
                 result.preview = await preview_study(study, folder.path)
@@ -306,16 +298,3 @@ def discover_in(
 
     wait_for(work())
     return result
-
-
-def _question(text: str) -> str:
-    text = tidy(text.encode(errors="replace").decode())
-    if not any(map(str.isalpha, text)):
-        raise InputError(
-            'The question is empty. Try, for example: "Do larger islands have more species?"'
-        )
-    if len(text) > _LONGEST_QUESTION:
-        raise InputError(
-            f"The question is too long. Say it in {_LONGEST_QUESTION} characters or fewer."
-        )
-    return text

@@ -23,13 +23,13 @@ class RunFolder:
     path: Path
 
     @classmethod
-    def named(cls, path: str | Path | None, title: str) -> "RunFolder":
+    def named(cls, path: str | Path | None, title: str, runs: Path = Path("runs")) -> "RunFolder":
         """The user's choice, or else an unused folder under `runs/` named for the title."""
         if path:
             return cls(Path(path).expanduser())
         words = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:40].strip("-")
         stem = f"{datetime.now():%Y%m%d-%H%M%S}-{words}".strip("-")
-        paths = (Path("runs", f"{stem}-{copy}" if copy > 1 else stem) for copy in count(1))
+        paths = (runs / (f"{stem}-{copy}" if copy > 1 else stem) for copy in count(1))
         return cls(next(path for path in paths if not path.exists()))
 
     @classmethod

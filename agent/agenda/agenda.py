@@ -10,6 +10,7 @@ from armchair.memory.store import Store
 from armchair.tools.models.budget import Budget
 
 from ..evidence.grading import publish
+from ..sweeps.proposals import waiting
 from ..sweeps.thirds import is_unfinished
 from .pace import Pace
 
@@ -124,6 +125,8 @@ class Agenda:
             return "The model's last dozen hypotheses could not be measured."
         if self.room > 0:
             return "No further explanation could be found."
+        if limit == 0:
+            return "Every explanation that was given has been tried."
         return f"Reached the limit of {limit} explanations."
 
     def _choose(self) -> Hypothesis | Opening | Sweeping | None:
@@ -132,13 +135,17 @@ class Agenda:
         unfinished = store.all(Hypothesis, state=["active", "queued"])
         free = [each for each in unfinished if each.id not in self.taken]
         queued = store.top(Opening, "promise", _QUEUED_CONSIDERED + len(self.taken), state="open")
-        queued = [opening for opening in queued if opening.id not in self.taken]
+        queued = [
+            opening
+            for opening in queued
+            if opening.id not in self.taken and not opening.explanation
+        ]
         own: list[Hypothesis | Opening] = [each for each in free if not each.sweep_id]
         if own := own + [opening for opening in queued if opening.command_id]:
             return own[0]
         if SWEEP in self.taken:
             return None
-        if any(is_unfinished(store, each) for each in free):
+        if any(is_unfinished(store, each) for each in free) or waiting(store):
             return SWEEP
         if free:
             return free[0]

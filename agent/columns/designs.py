@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from armchair.memory.records import (
     DIRECTIONS,
     Design,
+    Entity,
     Hypothesis,
     InputError,
     Plan,
     PlannedColumn,
+    PlannedExplanation,
     PlannedPopulation,
     PlannedSubgroup,
     Population,
     Property,
+    Registration,
+    RunInfo,
     Subgroup,
+    Sweep,
+    SweepPlan,
     Unmeasurable,
     Variable,
 )
@@ -67,9 +73,7 @@ def plan_of(store: Store, design: Design) -> Plan:
     columns = [_spelled_out(store, prop) for prop in store.each(Property, own.measured_ids)]
     plan = (hypothesis.plan or Plan()).but(
         claim=hypothesis.claim,
-        population=PlannedPopulation(
-            plural=population.name, singular=population.singular, realm=population.realm
-        ),
+        population=_planned(population),
         test=design.kind,
         direction=DIRECTIONS[design.direction],
     )
@@ -86,6 +90,32 @@ def plan_of(store: Store, design: Design) -> Plan:
     if design.kind == "types":
         return plan.but(traits=columns)
     return plan.but(exposure=columns[0], outcome=columns[1], covariates=columns[2:])
+
+
+def plan_of_a_sweep(store: Store, sweep: Sweep) -> SweepPlan:
+    explanations = []
+    for row in store.all(Hypothesis, sweep_id=sweep.id):
+        design = store.get(Design, row.id)
+        prop, tested = store.get(Property, design.exposure_id), store.get(Registration, row.id)
+        explanation = PlannedExplanation(
+            **vars(_spelled_out(store, prop).but(phrases=prop.phrases, examples=prop.examples)),
+            direction=DIRECTIONS[design.direction],
+            explored=not store.count(Entity, id=tested.entity_ids, part="exploration"),
+        )
+        explanations.append(explanation.model_dump(exclude_defaults=True))
+    return SweepPlan(
+        question=store.get(RunInfo, "run").question,
+        population=_planned(store.get(Population, sweep.population_id)),
+        outcome=_spelled_out(store, store.get(Property, sweep.outcome_id)),
+        explanations=explanations,
+        covariates=[prop.name for prop in store.each(Property, sweep.covariate_ids)],
+    )
+
+
+def _planned(population: Population) -> PlannedPopulation:
+    return PlannedPopulation(
+        plural=population.name, singular=population.singular, realm=population.realm
+    )
 
 
 def _spelled_out(store: Store, prop: Property) -> PlannedColumn:

@@ -34,6 +34,7 @@ from ..plan_rules import find_column
 from ..prompts import PROMPTS
 from ..subjects.base import Subjects
 from ..subjects.definitions import define_column
+from ..subjects.populations import has_names
 from .bases import column_as_tested, design_as_tested
 from .designs import design_of
 from .drafts import Drafter, Measure
@@ -61,6 +62,7 @@ class Columns:
         self._drafter = Drafter(store, model, synonyms, subjects)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.subjects = subjects
+        self.at_once = fillers.at_once
         self.variables = Variables(store, synonyms)
 
     async def design(self, hypothesis: Hypothesis, plan: Plan, population: Population) -> Design:
@@ -89,20 +91,26 @@ class Columns:
         await require_an_outcome(self._store, self._fillers, prop)
         return prop
 
-    async def try_out(self, population: Population, ideas: Sequence[Idea]) -> list[Property | None]:
-        """Side by side, so that they share batches and documents. None for one that is unusable."""
-        written = [define_column(i.column, population) for i in ideas if i.column.is_spelled_out]
-        self._store.add(*written)
-        for prop in written[:1]:
+    async def prepare_pilots(
+        self, population: Population, columns: Sequence[PlannedColumn]
+    ) -> None:
+        """Side by side, so that they share batches and documents."""
+        written = [define_column(each, population) for each in columns if each.is_spelled_out]
+        for prop in written[:1] if has_names(self._store) else ():
+            self._store.add(*written)
             entities = pilot_entities(self._store, population.id, prop)[:PILOT_SIZE]
             await self._fillers.prepare(written, entities)
+
+    async def try_out(self, population: Population, ideas: Sequence[Idea]) -> list[Property | None]:
+        """None for one that is unusable."""
+        await self.prepare_pilots(population, [idea.column for idea in ideas])
 
         async def measure(idea: Idea) -> Property | None:
             with suppress(Unmeasurable):
                 return (await self.measure(population, idea.column)).prop
             return None
 
-        return await map_limited(measure, ideas, self._fillers.at_once)
+        return await map_limited(measure, ideas, self.at_once)
 
     async def usual(self, population: Population) -> list[Variable]:
         """Era or size, and region, where the class has a name and they can be measured."""

@@ -25,7 +25,7 @@ from armchair.memory.records import (
     Unmeasurable,
 )
 from armchair.memory.store import Store
-from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from armchair.tools.stats.discovery import FALSE_DISCOVERY_RATE, KEPT_FOR_LATER, benjamini_hochberg
 
 from ..faults import as_unmeasurable
 from .headlines import headline
@@ -94,16 +94,26 @@ class Dossier:
         if self.registration is None or self.extended_as:
             return None, None
         tests = [test.result for test in self.tests if test.part == "confirmation"]
-        return self._counted(tests[:1] + tests[-1:]), self._counted(self.corrections)
+        checked = max(self._counted(self.corrections), self._beside_earlier)
+        return self._counted(tests[:1] + tests[-1:]), checked
 
     @property
     def firm_p(self) -> float | None:
-        """The model's impression can only take a finding away."""
+        """The model's impression, and the rows before it, can only take a finding away."""
         if (p := self.p_values[0]) is None:
             return None
         allowing = [c.result for c in self.challenges if c.kind == "impression" and c.result]
-        tries = self.deciding[0].result.tries if allowing else 1
-        return max([p, *(self._counted([r.but(p=r.p * tries)]) for r in allowing)])
+        return max([p, self._beside_earlier, *map(self._counted_again, allowing)])
+
+    @property
+    def _beside_earlier(self) -> float:
+        for look in (each for each in self.challenges if each.kind == "earlier"):
+            return self._counted_again(look.result) if look.result else float(not look.passed)
+        return float(self.hypothesis.seen is not None)
+
+    def _counted_again(self, result: Association) -> float:
+        """A further look has the direction and levels that the test chose."""
+        return self._counted([result.but(p=result.p * self.deciding[0].result.tries)])
 
     def _counted(self, results: Sequence[Association | Grounding]) -> float:
         """A one-sided p can be under 5% while the 95% interval still holds no effect."""
@@ -133,6 +143,11 @@ class Dossier:
         """The check of missing cells is the last to be run."""
         cut_short = self.hypothesis.state != "done" or bool(self.hypothesis.failure)
         return cut_short and all(c.kind != "missing" for c in self.challenges)
+
+
+def must_be_new(hypothesis: Hypothesis) -> bool:
+    """Nothing else keeps such a row from being a rewording, or a blend of those that did well."""
+    return hypothesis.origin == "assistant" or hypothesis.seen is not None
 
 
 def least_p(test: Test, challenges: Sequence[Challenge]) -> float:
@@ -179,7 +194,9 @@ def adjusted_p_values(
     store: Store, p_values: Mapping[str, Sequence[float | None]]
 ) -> dict[str, tuple[float, ...]]:
     """Of each finding's `p`, `checked_p` and `firm_p`, which each have a budget of their own."""
-    share_done = min((share for (share,) in store.fields(RunInfo, "share_done")), default=1.0)
+    share_done = 1.0
+    for info in store.all(RunInfo):  # an assistant may always add as many tests again
+        share_done = info.share_done * (1 - KEPT_FOR_LATER * ("assistant" in info.arguments))
     # A row of a sweep counts from its registration, though it has no finding until its test.
     untested = {id: (1.0, 1.0, 1.0) for (id,) in store.fields(Registration, "id")}
     counted = {id: each for id, each in {**untested, **p_values}.items() if each[0] is not None}
@@ -273,11 +290,9 @@ def _grade(finding: Finding, dossier: Dossier) -> tuple[Grade, str]:
         return "artefact", failed[0].text
     doubts = [c.text for c in dossier.challenges if c.kind == "knowledge" and c.passed is False]
     if not finding.is_firm:
-        doubts = [
-            *(c.text for c in dossier.challenges if c.kind == "impression"),
-            _NOT_FIRM,
-            *doubts,
-        ]
+        looks = [c for c in dossier.challenges if c.kind in ("impression", "earlier") and c.text]
+        repeats = any(c.kind == "earlier" and c.passed is False for c in looks)
+        doubts = [*(c.text for c in looks), *[_NOT_FIRM] * (not repeats), *doubts]
     if doubts and not finding.in_sources:
         return "lead", " ".join(doubts)
     if finding.in_sources:

@@ -13,7 +13,8 @@ from armchair.tools.templates import render
 from armchair.tools.text.meaning import Meaning
 
 from ..evidence.challenges import Challenger
-from ..evidence.grading import Dossier
+from ..evidence.grading import Dossier, must_be_new
+from ..evidence.precedents import Precedents
 from ..evidence.testing import latest_test
 from ..prompts import PROMPTS
 from .knowledge import check_knowledge
@@ -34,6 +35,7 @@ class ArtefactCheck:
     asker: Asker
     fillers: Fillers
     meaning: Meaning
+    precedents: Precedents
 
     async def check(self, hypothesis_id: str) -> None:
         store, challenger = self.store, Challenger(self.store, hypothesis_id)
@@ -41,11 +43,15 @@ class ArtefactCheck:
         design, population = challenger.design, store.get(Population, hypothesis.population_id)
         sides = store.each(Property, design.side_ids)
         done = {kind for (kind,) in store.fields(Challenge, "kind", hypothesis_id=hypothesis_id)}
+        if must_be_new(hypothesis) and "earlier" not in done:
+            store.add(self.precedents.challenge(hypothesis))
         recalled = [prop for prop in sides if self.fillers.of(prop).carries_an_impression]
         # A test that was spelled out must work with a model that can only answer cells.
         planned = hypothesis.plan or hypothesis.variable_ids
         # A sweep's rows were screened for truisms, or are the user's own columns.
-        unscreened = planned and (hypothesis.origin == "asked" or not hypothesis.sweep_id)
+        unscreened = planned and (
+            hypothesis.origin in ("asked", "assistant") or not hypothesis.sweep_id
+        )
         if unscreened and any(prop.question for prop in sides) and "definition" not in done:
             pairs = _could_define_each_other(store, design, population)
             # A small model says yes to many pairs, so their meanings must be close too.

@@ -23,8 +23,6 @@ from ..evidence.testing import latest_test
 from ..ledger import Ledger
 from ..plan import Parent, Planner, Step
 from ..subjects.populations import population_of
-from ..sweeps.added import add_row
-from ..sweeps.batches import Batches
 from .closer_look import CloserLook
 from .follow_ups import RELATIONS
 
@@ -37,7 +35,6 @@ class Pursuit:
     planner: Planner
     variables: Variables
     closer_look: CloserLook
-    batches: Batches
     seed: int
 
     async def pursue(self, opening: Opening) -> str:
@@ -46,8 +43,6 @@ class Pursuit:
         match opening.move:
             case "asked":
                 return self._queue(opening, opening.text, plan=opening.plan)
-            case "given":
-                return await add_row(self.batches, opening, population)
             case "mined" if plan := opening.plan:  # a share or types
                 return self._queue(
                     opening, plan.claim, variable_ids=opening.variable_ids, plan=plan

@@ -35,6 +35,7 @@ def define_column(planned: PlannedColumn, population: Population) -> Property:
         levels=planned.levels * (kind == "category"),
         indicators=planned.indicators,
         examples=planned.examples,
+        phrases=planned.phrases,
         # A model would make up a living person's age at death.
         requires=HAS_DIED * bool(people and _OWN_DEATH.search(question.casefold())),
     )

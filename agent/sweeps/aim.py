@@ -9,6 +9,7 @@ from armchair.memory.records import (
     Hypothesis,
     InputError,
     Plan,
+    PlannedColumn,
     PlannedPopulation,
     Population,
     Property,
@@ -49,6 +50,8 @@ class Aiming:
         info = self.store.get(RunInfo, "run")
         in_hand = columns_in_hand(self.store, population.id)
         named = named_columns(in_hand, filter(None, [info.arguments.get("outcome")]))
+        if planned := info.arguments.get("planned_outcome"):
+            named = [await self._measured(population, PlannedColumn(**planned))]
         aim = Aim(named[0] if named else None)
         if may_plan and self.columns.subjects.named:
             if is_a_claim(info.question):
@@ -69,6 +72,9 @@ class Aiming:
     async def _in_the_question(self, population: Population, question: str) -> Property | None:
         if (planned := await self.planner.read_outcome(population, question)) is None:
             return None
+        return await self._measured(population, planned)
+
+    async def _measured(self, population: Population, planned: PlannedColumn) -> Property:
         try:
             return (await self.columns.measure(population, planned, asked=True)).prop
         except Unmeasurable as reason:

@@ -52,6 +52,9 @@ class Row:
     design: Design
     origin: Origin
     plan: Plan | None = None
+    explored: bool = False  # its author saw the exploration entities
+    seen: int | None = None  # and the results of so many hypotheses
+    error_share: float = 1.0
 
 
 @dataclass
@@ -257,11 +260,13 @@ class Batches:
             variable_ids=[variable.id for variable in variables],
             plan=row.plan,
             sweep_id=sweep.id,
+            seen=row.seen,
         )
         self.ledger.adopt(design := design.but(id=hypothesis.id))
         stops_early = not complete and row.origin != "asked"
-        registration = registration_of_a_row(store, design, explored=row.origin == "mined")
-        registration = registration.but(stops_early=stops_early)
+        explored = row.explored or row.origin == "mined"
+        registration = registration_of_a_row(store, design, explored=explored)
+        registration = registration.but(stops_early=stops_early, error_share=row.error_share)
         if row.origin == "asked":  # which `resume` can extend, if it is undecided
             registration = staged(registration, None, last=not may_have_more(store, population))
         store.add(sweep, registration)

@@ -12,6 +12,7 @@ from armchair.memory.records import (
     Glimpse,
     Hypothesis,
     InputError,
+    Opening,
     Population,
     Property,
     Registration,
@@ -32,6 +33,7 @@ from ..plan import Planner
 from ..subjects.populations import has_names, home_population
 from ..workbench import Workbench
 from . import thirds
+from .added import Settle, add_rows
 from .aim import Aiming
 from .batches import Batches
 
@@ -70,6 +72,27 @@ class Sweeper:
             settings, may_plan = self.bench.settings, may_plan and has_names(store)
             await self.batches.plan(population, aim, room, settings, may_plan=may_plan)
         return store.all(Hypothesis)[before:]
+
+    async def take_up(self, openings: Sequence[Opening], settle: Settle) -> list[Hypothesis]:
+        """Explanations that were written down: those of the first one's outcome."""
+        store, outcome_id = self.bench.store, openings[0].outcome_id
+        own = [each for each in openings if each.outcome_id == outcome_id]
+        outcome = store.get(Property, outcome_id) if outcome_id else await self._own_outcome()
+        if outcome is None:
+            for opening in own:
+                settle(opening, "The question names no one outcome. Name one.", worked=False)
+            return []
+        complete = self.bench.settings.complete
+        return await add_rows(self.batches, own, outcome, settle, complete=complete)
+
+    async def _own_outcome(self) -> Property | None:
+        store = self.bench.store
+        population = home_population(store)
+        assert population is not None
+        await self.columns.subjects.draw(population)
+        population, may_plan = await self._with_its_class(population, 0)
+        may_plan = may_plan and "planned_outcome" not in store.get(RunInfo, "run").arguments
+        return (await self.aiming.find(population, may_plan=may_plan)).outcome
 
     async def advance(self, rows: Sequence[Hypothesis]) -> None:
         store = self.bench.store

@@ -12,6 +12,7 @@ _INTERRUPTED = 130
 
 def main() -> None:
     from . import (  # noqa: F401  (each adds its commands)
+        assisting,
         discovery,
         evaluation,
         reading,

@@ -12,7 +12,12 @@ from .options import app, with_settings
 @app.command(epilog='Example: armchair run "What makes some mammals live so long?" --hypotheses 3')
 @with_settings("hypotheses", "hours", "complete", "library", *shared.STUDY)
 def run(
-    question: Annotated[str, Argument(help="About things that have names, or about your texts.")],
+    question: Annotated[
+        str | None, Argument(help="About things that have names, or about your texts.")
+    ] = None,
+    plan: Annotated[
+        Path | None, Option(metavar="FILE", help="Or a whole sweep, such as --dry-run writes.")
+    ] = None,
     outcome: Annotated[
         str | None,
         Option(metavar="NAME", help="The column to explain. [default: the question's]"),
@@ -37,7 +42,7 @@ def run(
     **options: Any,
 ) -> None:
     """Answer a question: test many explanations of its outcome, and follow up those that hold."""
-    options |= {"outcome": outcome, "covariates": covariate}
+    options |= {"plan": plan, "outcome": outcome, "covariates": covariate}
     inputs = {"entities": entities, "data": data, "properties": properties, "context": context}
     follow(
         "run",

@@ -4,6 +4,7 @@ import math
 from statistics import median
 from typing import Any
 
+from armchair.agent.evidence.grading import must_be_new
 from armchair.agent.evidence.sentences import amount_in, describing, side_of, those_who
 from armchair.memory.records import (
     SUPPORTED,
@@ -27,12 +28,13 @@ from armchair.memory.records import (
 from armchair.memory.store import Store
 from armchair.tools.text.figures import listed, plural, shorten, shown_unit
 
+from .provenance import proposed_by
 from .report import Report
 
 COLUMNS = ["outcome", "explanation", "question", "origin", "n", "effect", "low", "high"]
 COLUMNS += ["joint_effect", "joint_low", "joint_high", "grade", "finding", "compares"]
 COLUMNS += ["r", "r_low", "r_high"]
-COLUMNS += ["memory_effect", "memory_low", "memory_high", "memory_grade"]
+COLUMNS += ["memory_effect", "memory_low", "memory_high", "memory_grade", "proposed_by"]
 _HEADERS = ["Explanation", "n", "Alone", "Together", "Grade"]
 _PRINTED = 30
 
@@ -45,6 +47,8 @@ class Explanation(Record):
     label: str  # of its upper side: "were the eldest child"
     group: str  # the same after a noun: "who were the eldest child"
     origin: Origin
+    proposed_by: str = ""  # and when: "assistant, after results"
+    is_from_outside: bool = False  # an assistant's, or added to the run
     grade: Grade | None  # None until it is tested
     stopped: bool = False  # as hopeless, before all its entities were filled
     n: int = 0
@@ -93,7 +97,8 @@ class Answer(Record):
 
     @property
     def headers(self) -> list[str]:
-        return _HEADERS + ["From memory"] * any(row.remembered for row in self.rows)
+        remembered = ["From memory"] * any(row.remembered for row in self.rows)
+        return _HEADERS + remembered + ["Proposed by"] * any(r.is_from_outside for r in self.rows)
 
     @property
     def decimals(self) -> int:
@@ -104,7 +109,7 @@ class Answer(Record):
     @property
     def lines(self) -> list[list[str]]:
         """Under `headers`."""
-        places, width = self.decimals, len(self.headers)
+        places, headers = self.decimals, self.headers
 
         def said(span: Span | None) -> str:
             return "{0:+z,.{3}f} ({1:z,.{3}f} to {2:z,.{3}f})".format(*span, places) if span else ""
@@ -120,8 +125,9 @@ class Answer(Record):
                 f"{row.n:,}{'*' * row.stopped}{'†' * row.is_corrected}" if row.n else "",
                 *map(said, self.spans(row)),
                 (row.grade or "under way").replace("_", " "),
-                from_memory(row.remembered),
-            ][:width]
+                *[from_memory(row.remembered)] * ("From memory" in headers),
+                *[row.proposed_by] * ("Proposed by" in headers),
+            ]
             for row in self.rows
         ]
 
@@ -137,6 +143,7 @@ class Answer(Record):
                 *(row.r or [None] * 3),
                 *(_span(row.remembered.alone if row.remembered else None) or [None] * 3),
                 row.remembered and row.remembered.grade,
+                row.proposed_by,
             ]
             for row in self.rows
         ]
@@ -206,6 +213,8 @@ def _row(
         label=group.removeprefix("with ") if amount_in(side) else side.phrase or side.name,
         group=group,
         origin=hypothesis.origin,
+        proposed_by=proposed_by(hypothesis),
+        is_from_outside=must_be_new(hypothesis),
         grade=finding.grade if finding else None,
         remembered=_remembered(store, id, result),
     )

@@ -5,6 +5,7 @@ from armchair.memory.records import (
     MOST_PEOPLE_COUNTED,
     SUPPORTED,
     Cell,
+    Command,
     Finding,
     Hypothesis,
     Record,
@@ -27,6 +28,7 @@ _OTHERS = 3
 _IN_THE_ANSWER = 8
 _NOTES = 2
 _TRUST = "How far to trust it"
+EXAMPLES, LEFT_OUT, NEXT_STEP = "For example", "Left out", "Next step"
 
 
 class Line(Record):
@@ -129,7 +131,10 @@ def _memo(
         return Line(text=finding.claim, finding=finding, detail=" ".join(filter(None, said)))
 
     if not (count := report.tally.grades.total()):
-        return _nothing_usable(report.store)
+        left_out = _left_out(report.store)
+        return _nothing_usable(report.store) + [Passage(title=LEFT_OUT, lines=left_out)] * bool(
+            left_out
+        )
     answer = [line for f in asked for line in (Line(text=f.answer, finding=f), in_full(f))]
     behind, against = ([f for f in own if f not in asked] for own in (best + leads, ruled_out))
     passages = {
@@ -155,7 +160,7 @@ def _nothing_usable(store: Store) -> list[Passage]:
         cause = "Most of their cells were unknown"
     said = {
         "The answer so far": f"No explanation could be measured: {some(tried, 3)}. {cause}.",
-        "Next step": "Have the cells read with --read, or give your own columns with --properties.",
+        NEXT_STEP: "Have the cells read with --read, or give your own columns with --properties.",
     }
     return [Passage(title=title, lines=[Line(text=text)]) for title, text in said.items()]
 
@@ -199,20 +204,29 @@ def _answer(
     top = report.accounts(shown)
     passages = {
         "The answer so far": opening,
-        "For example": [
+        EXAMPLES: [
             Line(text=f.claim, finding=f, detail=said) for f in top if (said := report.examples(f))
         ],
         "Ruled out": [
             Line(text=text) for text in (what_is_ruled_out(table), _set_aside(report.store)) if text
         ],
+        LEFT_OUT: _left_out(report.store),
         "Also found": [Line(text=f"{f.claim}.", finding=f) for f in others[:1]],
         _TRUST: [Line(text=text) for text in report.track_record[:1]],
-        "Next step": [
-            Line(text=_next_step(report.store, table, top), finding=next(iter(top), None))
-        ]
+        NEXT_STEP: [Line(text=_next_step(report.store, table, top), finding=next(iter(top), None))]
         * bool(findings),
     }
     return [Passage(title=title, lines=lines) for title, lines in passages.items() if lines]
+
+
+def _left_out(store: Store) -> list[Line]:
+    """Explanations that someone wrote down, and that have no row."""
+    failed = store.all(Command, action="explain", state="failed")
+    lines = [f'"{each.text}": {each.response}' for each in failed[:_IN_THE_ANSWER]]
+    more = [f"And {len(failed) - len(lines):,} more, which an export has."] * (
+        len(failed) > len(lines)
+    )
+    return [Line(text=text) for text in lines + more]
 
 
 def _set_aside(store: Store) -> str:

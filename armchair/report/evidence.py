@@ -25,6 +25,7 @@ from .terms import effect_text
 _TITLES = {
     "definition": "Definition",
     "knowledge": "What the model knows",
+    "earlier": "Earlier explanations",
     "sources": "Sources",
     "missing": "Gaps",
     "placebo": "A made-up property",
@@ -120,7 +121,12 @@ def _test(test: Test, finding: Finding, dossier: Dossier, q: float) -> Step:
         text += " It was picked from many pairs, so this proves nothing."
     decides = test.part == "confirmation" and result == dossier.deciding[-1].result
     if decides and fixed:
-        if fixed.error_share < 1:
+        if dossier.hypothesis.seen is not None:
+            text += (
+                " It was added after results were seen, so it has only the confirmation entities, "
+                f"and {fixed.error_share:.0%} of the error that is allowed."
+            )
+        elif fixed.error_share < 1:
             text += (
                 f" This is stage {fixed.stage} of a test that may go on with more entities, so it "
                 f"has {fixed.error_share:.0%} of the error that is allowed."

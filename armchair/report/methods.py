@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from armchair.agent.trees.picture import Tree
-from armchair.memory.records import Finding, Population, Property, Sampling
+from armchair.memory.records import Finding, Hypothesis, Population, Property, RunInfo, Sampling
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.templates import render
 
+from .provenance import proposers
 from .report import Report
 from .status import Status, run_state
 
@@ -33,6 +34,9 @@ def methods(
         any_brought=not all(prop.question for prop in estimated),
         any_read=store.rows("SELECT 1 FROM cells WHERE origin = 'model' AND address != '' LIMIT 1"),
         tally=report.tally,
+        proposers=proposers(store),
+        any_late=store.count(Hypothesis) > store.count(Hypothesis, seen=None),
+        assisted="assistant" in store.get(RunInfo, "run").arguments,
         model=status.model,
         state=run_state(status),
         findings=findings,

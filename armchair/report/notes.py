@@ -73,7 +73,7 @@ def lesson_sentence(lesson: Lesson) -> str:
 
 def _further_looks(store: Store, challenges: list[Challenge], result: Association) -> list[str]:
     """Those that it failed come first, and the controls that changed nothing share a line."""
-    looks = [c for c in challenges if c.kind not in (*ARTEFACT_CHECKS, "knowledge")]
+    looks = [c for c in challenges if c.kind not in (*ARTEFACT_CHECKS, "knowledge", "earlier")]
     looks.sort(key=lambda look: look.passed is not False)
     harmless = [
         c

@@ -6,9 +6,11 @@ from typing import Any, get_args
 from armchair.agent.evidence.grading import publish
 from armchair.agent.plan_rules import check_plan, columns_in_hand, read_plan
 from armchair.agent.settings import Options, Settings
+from armchair.agent.sweeps.proposals import Proposer, Proposing
 from armchair.agent.trees.steering import TREE_ACTIONS, find_node, veto
 from armchair.consent import sign
 from armchair.memory.records import (
+    POPULATION_ID,
     STUDIES,
     Action,
     Command,
@@ -20,10 +22,10 @@ from armchair.memory.records import (
     Opening,
     Plan,
     Population,
+    Property,
     RunInfo,
     Sweep,
     Test,
-    Variable,
     stable_id,
 )
 from armchair.memory.store import Store
@@ -35,7 +37,7 @@ from .findings import find_finding
 from .operations import reads, writes
 
 LIMITS = ("hypotheses", "splits", "hours", "cost_limit", "call_limit")
-_LONGEST_TEXT, _LONGEST_EXPLANATION = 1000, 120
+_LONGEST_TEXT = 1000
 _ABOUT_A_FINDING = ("follow", "control", "drop", "accept", "reject")
 _NEEDS_TEXT = {
     "add": "the hypothesis",
@@ -79,6 +81,14 @@ def steer(
     _check(info, action, finding_id, text, live)
     node = find_node(store, action, finding_id) if action in TREE_ACTIONS else None
     finding = find_finding(store, finding_id) if finding_id and not node else None
+    if action == "explain":
+        outcome_id = finding.outcome.id if finding and finding.outcome else outcome_id
+        command, *opening = _proposing(store, "given", outcome_id).records([text])
+        assert isinstance(command, Command)
+        if not opening:
+            raise InputError(command.response)
+        store.add(command := command.but(finding_id=finding and finding.id), *opening)
+        return command
     command = Command(
         id=f"c{store.count(Command) + 1}",
         action=action,
@@ -94,14 +104,19 @@ def steer(
         store.add(command)
         if action in ("add", "follow", "control"):
             store.add(*(o.but(plan=written) for o in _openings(store, info, command, finding)))
-        elif action == "explain":
-            outcome_id = finding.outcome.id if finding and finding.outcome else outcome_id
-            store.add(_further_row(store, command, outcome_id))
         elif node and action == "veto":
             veto(store, node)
         elif finding and action != "note":
             _judge(store, command, finding)
     return command
+
+
+@writes
+def propose(store: Store, explanations: list[Any], by: Proposer) -> list[Command]:
+    """A command for each. One that is refused has failed, and says why."""
+    records = list(_proposing(store, by).records(explanations))
+    store.add(*records)
+    return [each for each in records if isinstance(each, Command)]
 
 
 def _check(info: RunInfo, action: str, finding_id: str | None, text: str, live: bool) -> None:
@@ -121,8 +136,8 @@ def _check(info: RunInfo, action: str, finding_id: str | None, text: str, live: 
         raise InputError(f"Say which finding to {action}, as in: {action} h1")
     if action in _NEEDS_TEXT and not any(map(str.isalpha, text)):
         raise InputError(f"Give {_NEEDS_TEXT[action]}, in words.")
-    if len(text) > (longest := _LONGEST_EXPLANATION if action == "explain" else _LONGEST_TEXT):
-        raise InputError(f"That is too long. Say it in {longest} characters or fewer.")
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(f"That is too long. Say it in {_LONGEST_TEXT} characters or fewer.")
 
 
 def _checked_plan(store: Store, info: RunInfo, action: str, fields: dict[str, Any]) -> Plan:
@@ -184,24 +199,25 @@ def _openings(
     ]
 
 
-def _further_row(store: Store, command: Command, outcome_id: str) -> Opening:
-    from armchair.agent.search.follow_ups import ASKED_FOR
-
-    if not (outcome_id or command.finding_id) and (table := digest(Report(store)).answer):
+def _proposing(store: Store, by: Proposer, outcome_id: str = "") -> Proposing:
+    """A plan's run takes explanations before it has a row, as it will find its own outcome."""
+    info, sweeps = store.get(RunInfo, "run"), store.all(Sweep)
+    if not outcome_id and sweeps[1:] and (table := digest(Report(store)).answer):
         outcome_id = table.outcome.id
-    sweep = next(iter(store.all(Sweep, outcome_id=outcome_id)), None)
-    if sweep is None:
+    sweep = next((each for each in sweeps if outcome_id in ("", each.outcome_id)), None)
+    if sweep is None and (outcome_id or info.command != "run" or "plan" not in info.arguments):
         raise InputError("There is no table of explanations to add it to. Test it as a hypothesis.")
-    if store.get(Population, sweep.population_id).simulated:
+    population = store.get(Population, sweep.population_id if sweep else POPULATION_ID)
+    if population.simulated:
         raise InputError("Simulated people's traits are fixed. Test it as a hypothesis.")
-    return Opening(
-        id=stable_id(command.id, "given"),
-        move="given",
-        population_id=sweep.population_id,
-        promise=ASKED_FOR,
-        variable_ids=[store.all(Variable, property_id=outcome_id)[0].id],
-        text=command.text,
-        command_id=command.id,
+    return Proposing(
+        by,
+        population,
+        columns_in_hand(store, population.id),
+        store.get(Property, sweep.outcome_id) if sweep else None,
+        has_documents=bool(population.text_column or info.settings.get("read")),
+        commands=store.count(Command),
+        seen=store.count(Hypothesis),
     )
 
 

@@ -34,7 +34,17 @@ from .inquiry import (
     Test,
     Trait,
 )
-from .plans import DIRECTIONS, Direction, Plan, PlannedColumn, PlannedPopulation, PlannedSubgroup
+from .plans import (
+    DIRECTIONS,
+    SIGNS,
+    Direction,
+    Plan,
+    PlannedColumn,
+    PlannedExplanation,
+    PlannedPopulation,
+    PlannedSubgroup,
+    SweepPlan,
+)
 from .rows import GivenRow
 from .scrutiny import (
     ARTEFACT_CHECKS,

@@ -7,10 +7,11 @@ from .base import Record
 from .plans import Plan
 from .tables import Part
 
-# Why a hypothesis was tried. The first six start a branch, and the rest follow a finding.
+# Why a hypothesis was tried. The first seven start a branch, and the rest follow a finding.
 Origin = Literal[
     "asked",
     "given",  # one of the user's columns or properties
+    "assistant",  # the user's, through `armchair mcp`
     "library",
     "proposed",  # by the model
     "recombined",  # only in stored runs
@@ -64,6 +65,7 @@ class Hypothesis(Record):
     state: Literal["queued", "active", "done", "dropped"] = "queued"
     failure: str | None = None
     sweep_id: str | None = None  # of which it is a row
+    seen: int | None = None  # if it was added to a run: how many hypotheses that then had
 
 
 class Trait(Record):

@@ -1,7 +1,7 @@
 """A test, written down whole before any of it is run. Planners and people write the same record."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from .variables import Variable
 
 Name = Annotated[str, Field(max_length=120)]
 Text = Annotated[str, Field(max_length=1000)]
+Phrase = Annotated[str, Field(max_length=40, pattern=r"[^\s^]")]
 Direction = Literal["positive", "negative", "either"]
 SIGNS: dict[str, Literal[-1, 0, 1]] = {"positive": 1, "negative": -1, "either": 0}
 DIRECTIONS: dict[int, Direction] = {1: "positive", -1: "negative", 0: "either"}
@@ -36,6 +37,7 @@ class PlannedColumn(Record):
     levels: Annotated[list[Name], Field(max_length=30)] = []  # a rating's, from lowest to highest
     indicators: Annotated[list[Text], Field(max_length=8)] = []  # yes/no signs, scored together
     examples: Annotated[list[Text], Field(max_length=8)] = []  # sentences that would show a yes
+    phrases: Annotated[list[Phrase], Field(max_length=20)] = []  # that code looks for in a text
     variable_id: str | None = None  # if the run already knows it
 
     @property
@@ -45,6 +47,21 @@ class PlannedColumn(Record):
     @classmethod
     def of(cls, variable: Variable) -> "PlannedColumn":
         return cls(name=variable.name[:120], phrase=variable.phrase, variable_id=variable.id)
+
+
+class PlannedExplanation(PlannedColumn):
+    """With no name, its phrase is bare words: a column's name, a trait or a question."""
+
+    direction: Direction = "either"
+    explored: bool = False  # the exploration entities suggested it, so they cannot test it
+
+
+class SweepPlan(Record):
+    question: Text = ""
+    population: PlannedPopulation | None = None
+    outcome: PlannedColumn | None = None  # None leaves it to be found in the question
+    explanations: list[Any] = []  # each is read by itself, so that a bad one loses no other
+    covariates: list[Name] = []
 
 
 class PlannedSubgroup(Record):

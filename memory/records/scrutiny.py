@@ -12,6 +12,7 @@ ChallengeKind = Literal[
     "impression",
     "placebo",  # stands in for it, where there are too few other columns
     "knowledge",  # whether the model knows a column well enough for more than a lead
+    "earlier",  # whether it adds anything to the rows before it, likewise
     "control",
     "mechanism",
     "subgroup",

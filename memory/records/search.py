@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from .base import Record
 from .inquiry import Origin
-from .plans import Plan
+from .plans import Plan, PlannedExplanation
 
 Move = Origin | Literal["sharper", "control"]  # the last two annotate a finding
 Action = Literal[
@@ -39,6 +39,9 @@ class Opening(Record):
     variable_ids: list[str] = []
     text: str = ""  # a person's words
     plan: Plan | None = None  # or their whole plan
+    explanation: PlannedExplanation | None = None  # or a row for a sweep
+    outcome_id: str | None = None  # of that sweep; None for the run's own
+    seen: int | None = None  # as in a hypothesis
     command_id: str | None = None  # a person asked for it, so it goes first
     state: Literal["open", "taken", "closed"] = "open"
 

@@ -8,6 +8,8 @@ FALSE_DISCOVERY_RATE = 0.05
 _POWER = 0.9
 _LEVEL = 0.01  # about what the budget leaves a test, if one registered test in five is real
 _NORMAL = NormalDist()
+KEPT_FOR_LATER = 0.5  # of the budget of a study that is meant to grow
+_HALF_SPENT = 20  # late tests, by which half of what they may ever spend is gone
 
 
 def benjamini_hochberg(p_values: Sequence[float], share_done: float = 1.0) -> list[float]:
@@ -22,6 +24,18 @@ def benjamini_hochberg(p_values: Sequence[float], share_done: float = 1.0) -> li
     for rank, index in reversed(ranked):
         adjusted[index] = lowest = min(lowest, p_values[index] * planned / rank)
     return adjusted
+
+
+def share_of_a_late_test(before: int, added: int, registered: int) -> float:
+    """What the p of each of `added` tests is divided by, after `before` other late ones.
+
+    They were thought of after results were seen, and their author may stop at the first that holds.
+    The budget gives a test 1 / `registered` of its level, and those parts would add up without end.
+    With these shares they add up to less than one, however many are added.
+    """
+    return min(
+        registered * _HALF_SPENT / (_HALF_SPENT + before) / (_HALF_SPENT + before + added), 1
+    )
 
 
 def rows_needed(effect: float, n: int) -> float:

@@ -21,7 +21,7 @@ from .machine import cores, in_background
 if TYPE_CHECKING:
     from .engine import Engine
 
-_LINGER_SECONDS = 60  # a script's next call finds the model loaded, and an idle notebook frees it
+LINGER_SECONDS = 60  # a script's next call finds the model loaded, and an idle notebook frees it
 _loaded: "WeakValueDictionary[Checkpoint, Engine]" = WeakValueDictionary()
 _loading = threading.Lock()
 _lingering: list[threading.Timer] = []
@@ -112,7 +112,7 @@ def _linger(engine: "Engine | None") -> None:
         timer.args = ()
     if engine is not None:
         _lingering.append(
-            timer := threading.Timer(_LINGER_SECONDS, lambda _: _linger(None), [engine])
+            timer := threading.Timer(LINGER_SECONDS, lambda _: _linger(None), [engine])
         )
         timer.daemon = True
         timer.start()

@@ -1,0 +1,4 @@
+ALTER TABLE hypotheses ADD COLUMN seen INTEGER;
+ALTER TABLE openings ADD COLUMN explanation JSON;
+ALTER TABLE openings ADD COLUMN outcome_id TEXT;
+ALTER TABLE openings ADD COLUMN seen INTEGER;
