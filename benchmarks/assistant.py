@@ -168,8 +168,9 @@ async def calls(findings: int, rows: int) -> dict[str, tuple[int, float, int]]:
         write_notes(Path(folder, "notes.csv"), rows, 0, effect=0.6)
         async with endpoint(stand_in) as url:
             flags = [folder, "--show-texts", "-m", "stand-in", "--base-url", url]
-            command = {"command": sys.executable, "args": ["-m", "armchair", "mcp", *flags]}
-            async with Client(StdioServerParameters(**command, env=dict(os.environ))) as client:
+            words = ["-m", "armchair", "mcp", *flags]
+            server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
+            async with Client(server) as client:
                 listed = (await client.list_tools()).model_dump_json(exclude_none=True)
                 seen["the list of tools"].append((0, len(tokenizer.encode(listed).ids)))
                 await call("describe_table", data="notes.csv")

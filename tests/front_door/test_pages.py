@@ -169,10 +169,11 @@ def test_a_person_reads_the_answer_follows_its_rows_and_adds_one(serve, view, pa
     assert [0, *ends, 360] == sorted([0, *ends, 360])
 
     page.get_by_role("link", name="Findings").click()
-    for name, count in (("niger", 2), ("Nigeria", 3)):
+    for name, other in (("niger", "spots"), ("Nigeria", "home")):  # an added row lacks Nigeria
         page.get_by_label("Search").fill(name)
         press(page, "Show")
-        expect(page.locator(".finding")).to_have_count(count)
+        expect(page.locator(".finding")).to_have_count(2)
+        expect(page.locator(".finding", has_text=other)).to_have_count(1)
 
 
 def test_a_converted_value_says_how_it_came_from_the_reply(serve, view, page):
