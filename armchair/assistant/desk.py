@@ -202,8 +202,9 @@ class Desk:
             raise InputError("It is still running. Wait for it to finish, or stop it.")
         target = self.grant.inside(run / "export")
         self.grant.inside(target / "tables")
-        self._show(run).but(exported=True).save(run)
+        entry = self._show(run)
         Run(run).export(target, overwrite=True)
+        entry.but(exported=True).save(run)
         methods = (target / "methods.txt").read_text(encoding="utf-8").strip()
         return Exported(
             folder=self.grant.name_of(target),

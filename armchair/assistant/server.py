@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
+from inspect import getdoc
 from typing import Annotated, Any, Literal, TypeVar
 
 from mcp.server.mcpserver import MCPServer
@@ -117,7 +118,10 @@ def server_for(desk: Desk) -> MCPServer:
     )
     turns = Turns()
 
-    @server.tool(annotations=_READS)
+    def tool(hints: ToolAnnotations) -> Callable[[Callable[..., Any]], None]:
+        return lambda work: server.add_tool(work, description=getdoc(work), annotations=hints)
+
+    @tool(_READS)
     async def describe_table(
         data: Annotated[str | None, Field(description="A path in the user's folder.")] = None,
         page: Page = 1,
@@ -128,7 +132,7 @@ def server_for(desk: Desk) -> MCPServer:
             return await turns.reply(Description, desk.describe, data, page)
         return await turns.reply(Description, desk.contents)
 
-    @server.tool(annotations=_WORKS)
+    @tool(_WORKS)
     async def start_study(
         question: Annotated[str, Field(description="The user's question, in a sentence.")],
         data: Annotated[
@@ -192,7 +196,7 @@ def server_for(desk: Desk) -> MCPServer:
         run = desk.grant.name_of(placed[0])
         return receipt or Receipt(run=run, state="running", next="Call get_answer.")
 
-    @server.tool(annotations=_READS)
+    @tool(_READS)
     async def get_answer(
         run: RunName,
         wait: Annotated[
@@ -210,7 +214,7 @@ def server_for(desk: Desk) -> MCPServer:
         answer = await turns.reply(StudyAnswer, desk.answer, run, page)
         return answer if answer.ready else answer.but(run=run)
 
-    @server.tool(annotations=_READS)
+    @tool(_READS)
     async def read_examples(
         run: RunName,
         finding: Annotated[
@@ -225,7 +229,7 @@ def server_for(desk: Desk) -> MCPServer:
         only if they allowed it."""
         return await turns.reply(Examples, desk.examples, run, finding, order, page)
 
-    @server.tool(annotations=_WORKS)
+    @tool(_WORKS)
     async def add_explanations(run: RunName, explanations: Explanations) -> Receipt:
         """Add explanations to a study, running or finished; then call get_answer. For example:
         [{"name": "apologises", "question": "Does this text apologise?"}].
@@ -235,19 +239,19 @@ def server_for(desk: Desk) -> MCPServer:
         several at a time. A rewording or a blend of tested ones earns no grade."""
         return await turns.reply(Receipt, desk.add, run, explanations)
 
-    @server.tool(annotations=_READS)
+    @tool(_READS)
     async def show_finding(
         run: RunName, finding: Annotated[str, Field(description='From get_answer, such as "h3".')]
     ) -> StudyFinding:
         """One explanation in full: its claim, exact question, tests, and why it has its grade."""
         return await turns.reply(StudyFinding, desk.finding, run, finding)
 
-    @server.tool(annotations=_WORKS)
+    @tool(_WORKS)
     async def stop_or_resume(run: RunName, action: Literal["stop", "resume"]) -> Receipt:
         """Stop a running study, or go on with one that stopped or failed. Nothing is lost."""
         return await turns.reply(Receipt, desk.stop if action == "stop" else desk.resume, run)
 
-    @server.tool(annotations=_WORKS)
+    @tool(_WORKS)
     async def export_study(run: RunName) -> Exported:
         """Write a study's report, tables, figure and methods for the user. Do it last, and only if
         they want files: these hold every cell, so the study then takes no more explanations."""
