@@ -18,7 +18,7 @@ from armchair.tools.cells.privacy import Privacy
 from armchair.tools.cells.recipe import Recipe
 from armchair.tools.cells.remembered import Remembered
 from armchair.tools.cells.simulated import Simulated
-from armchair.tools.documents.coded import Coded
+from armchair.tools.documents.coded import ANY_CODE, Coded
 from armchair.tools.documents.counted import CountedPhrases
 from armchair.tools.documents.folder import Folder
 from armchair.tools.documents.length import DocumentLength
@@ -160,8 +160,9 @@ class Workbench:
     def miner(self) -> Miner | None:
         if self.reader is None:
             return None
+        coder = cast(Coded, self.fillers.of(ANY_CODE))
         return Miner(
-            self.store, self.planner, self.reader, self.fillers, self.meaning, self.reporter
+            self.store, self.planner, coder, self.reader, self.fillers, self.meaning, self.reporter
         )
 
     @property

@@ -25,7 +25,8 @@ _COUNTABLE = 0.55  # the overlap of a theme with a phrase
 class Theme:
     """Sentences that mean much the same."""
 
-    sentences: list[tuple[int, str]]  # each after its text's row, the most typical first
+    sentences: list[tuple[int, str]]  # each after its text's row
+    foils: list[str]  # sentences on other topics, that lean the same way
 
     @property
     def rows(self) -> list[int]:
@@ -94,7 +95,10 @@ class Corpus:
         rows = np.array([row for row, _ in sentences])
         outcome, clusters = self._outcome[rows], self._clusters[rows]
         groups = find_themes(vectors, outcome, clusters, len(own), self.seed)
-        themes = [Theme([sentences[at] for at in members]) for members in groups]
+        themes = [
+            Theme([sentences[at] for at in members], [sentences[at][1] for at in foils])
+            for members, foils in groups
+        ]
         found = np.zeros((len(self.documents), len(themes)))
         for column, theme in enumerate(themes):
             found[theme.rows, column] = 1

@@ -11,12 +11,12 @@ from itertools import islice
 
 import numpy as np
 
-from armchair.memory.records import Entity, Population, Property, Sign, Variable, stable_id
+from armchair.memory.records import Entity, Population, Property, RunInfo, Sign, Variable, stable_id
 from armchair.memory.store import Store
-from armchair.tools.cells.asker import Asker
 from armchair.tools.cells.filler import Fillers
 from armchair.tools.documents.coded import Coded
 from armchair.tools.documents.filler import resumable
+from armchair.tools.documents.search import Document
 from armchair.tools.documents.shelf import OPEN_AT_ONCE, ShelfReader
 from armchair.tools.documents.studying import LEARNT
 from armchair.tools.models.gateway import Gateway
@@ -29,7 +29,7 @@ from armchair.tools.text.phrases import having
 from ..plan_rules import find_column
 from .choosing import Choice, Chooser
 from .corpus import Corpus, Theme
-from .naming import column_for, finds_the_same, name_theme
+from .naming import Namer, column_for
 from .restating import Restating
 
 PROMISING = 3.0  # a score: about the square of a t, less a doubt of what is rare
@@ -50,7 +50,8 @@ class Mined:
 @dataclass(frozen=True)
 class Miner:
     store: Store
-    namer: Gateway
+    planner: Gateway
+    coder: Coded
     reader: ShelfReader
     fillers: Fillers
     meaning: Meaning
@@ -79,12 +80,14 @@ class Miner:
         )
         own = self.store.all(Property, population_id=outcome.population_id, supplied=True)
         taken = [outcome, *own, *known]
+        question = self.store.get(RunInfo, "run").question
+        namer = Namer(self.planner, self.reader.gateway, self.coder, question, seed)
         named: dict[str, Property] = {}
         for share, worth in _ROUNDS:
             themes = [
                 each.theme for each in await self._choose(chooser, count, worth) if each.theme
             ]
-            new = await self._name(chooser, themes[: max(round(share * count), 1)], taken)
+            new = await self._name(namer, chooser, themes[: max(round(share * count), 1)], taken)
             named |= await self._read(chooser, new)
         mined = []
         for choice in await self._choose(chooser, count, 0):
@@ -101,8 +104,13 @@ class Miner:
         cells = self.store.cells(outcome, entities)
         values = {id: v for id, cell in cells.items() if (v := cell.measurement) is not None}
         entities = [entity for entity in entities if entity.id in values]
-        with resumable(), self.reporter.task("Looking through the texts"):
-            documents = await map_limited(self.reader.embedded, entities, OPEN_AT_ONCE)
+
+        async def look(entity: Entity) -> Document | None:
+            advance(1)
+            return await self.reader.embedded(entity)
+
+        with resumable(), self.reporter.task("Looking through the texts", len(entities)) as advance:
+            documents = await map_limited(look, entities, OPEN_AT_ONCE)
         found = {entity: each for entity, each in zip(entities, documents, strict=True) if each}
         outcomes = [values[entity.id] for entity in found]
         if len(found) < FEWEST_ROWS or len(set(outcomes)) < 2:
@@ -120,35 +128,32 @@ class Miner:
             return await asyncio.to_thread(list, islice(chooser.choices(a_theme), count))
 
     async def _name(
-        self, chooser: Chooser, themes: list[Theme], taken: list[Property]
+        self, namer: Namer, chooser: Chooser, themes: list[Theme], taken: list[Property]
     ) -> dict[str, Property]:
         chooser.tried += themes
-        kept, seed = {}, chooser.corpus.seed
+        kept = {}
         with self.reporter.task("Naming what was found", len(themes)) as advance:
-            names = await map_limited(
-                lambda t: name_theme(self.namer, t, seed), themes, len(themes)
-            )
+            names = await map_limited(namer.name, themes, len(themes))
             for theme, name in zip(themes, names, strict=True):
-                if name and await self._is_worth_reading(chooser, theme, name, taken):
+                if name and chooser.restating.does([name], np.array(theme.rows), theme.sentences):
+                    chooser.set_aside.add(name)
+                elif name and await self._is_worth_reading(namer, theme, name, taken):
                     kept[name] = _new_column(name, taken)
                     self.reporter.note(f"  {kept[name].question}")
                 advance(1)
         return kept
 
     async def _is_worth_reading(
-        self, chooser: Chooser, theme: Theme, name: str, taken: list[Property]
+        self, namer: Namer, theme: Theme, name: str, taken: list[Property]
     ) -> bool:
         prop, codes = column_for(name, ""), [each for each in taken if each.coded]
-        restating, judge = chooser.restating, Asker(self.namer)
-        restates = restating.does([name], np.array(theme.rows), theme.sentences)
-        if restates or await restating.is_its_verdict(judge, name):
-            chooser.set_aside.add(name)
+        if prop.question in (questions := [code.question for code in codes]):
             return False
         # To be near in meaning is not enough: so are "the food was good" and "the food was bad".
-        for at in self.meaning.nearest(prop.question, [code.question for code in codes], 2, _NEAR):
-            if await finds_the_same(self.reader.gateway, codes[at], theme, chooser.corpus):
+        for at in self.meaning.nearest(prop.question, questions, 2, _NEAR):
+            if await namer.finds_the_same(codes[at], theme):
                 return False
-        if not (finds := await finds_the_same(self.reader.gateway, prop, theme, chooser.corpus)):
+        if not (finds := await namer.finds_the_same(prop, theme)):
             self.reporter.note(f"  {name}: left out, as reading by that name finds other texts.")
         return finds
 
@@ -157,9 +162,8 @@ class Miner:
         if not (props := list(named.values())):
             return {}
         self.store.add(*props)
-        coder = self.fillers.of(props[0])
-        assert isinstance(coder, Coded)
-        for name, study in zip(list(named), await coder.learn(props, insisting=False), strict=True):
+        studies = await self.coder.learn(props, insisting=False)
+        for name, study in zip(list(named), studies, strict=True):
             if study.probe and (study.agreement or 0) < LEARNT:
                 self.reporter.note(f"  {name}: left out, as no quick reader can follow it.")
                 del named[name]

@@ -7,12 +7,8 @@ import numpy as np
 from text_to_num import alpha2digit
 
 from armchair.memory.records import Property
-from armchair.tools.cells.asker import Asker
-from armchair.tools.templates import render_blocks
 from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.phrases import tokens
-
-from ..prompts import PROMPTS
 
 _SAME = 0.55  # a cosine with the outcome's name
 _STATING = 0.6  # of its sentences, that hold their own text's outcome as a number
@@ -30,14 +26,6 @@ class Restating:
     ) -> bool:
         """A feature of these `rows`. Each of its sentences is after its text's row."""
         return self._in_words(wordings, rows) or self._in_figures(sentences)
-
-    async def is_its_verdict(self, judge: Asker, name: str) -> bool:
-        """As "give a good review" is, where the outcome is the reviewer's rating."""
-        for block, said in (("of_an_outcome", self.outcome.label), ("of_a_theme", name)):
-            question = render_blocks(PROMPTS / "verdict.jinja", name=said)[block]
-            if (await judge.chance(question, said) or 0) <= 0.5:
-                return False
-        return True
 
     def _in_words(self, wordings: Sequence[str], rows: np.ndarray) -> bool:
         """To say "Republican" restates being one only if those who say it mostly are."""

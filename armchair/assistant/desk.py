@@ -202,9 +202,8 @@ class Desk:
             raise InputError("It is still running. Wait for it to finish, or stop it.")
         target = self.grant.inside(run / "export")
         self.grant.inside(target / "tables")
-        entry = self._show(run)
+        self._show(run).but(exported=True).save(run)
         Run(run).export(target, overwrite=True)
-        entry.but(exported=True).save(run)
         methods = (target / "methods.txt").read_text(encoding="utf-8").strip()
         return Exported(
             folder=self.grant.name_of(target),

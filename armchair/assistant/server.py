@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
-from inspect import getdoc
 from typing import Annotated, Any, Literal, TypeVar
 
 from mcp.server.mcpserver import MCPServer
@@ -118,10 +117,7 @@ def server_for(desk: Desk) -> MCPServer:
     )
     turns = Turns()
 
-    def tool(hints: ToolAnnotations) -> Callable[[Callable[..., Any]], None]:
-        return lambda work: server.add_tool(work, description=getdoc(work), annotations=hints)
-
-    @tool(_READS)
+    @server.tool(annotations=_READS)
     async def describe_table(
         data: Annotated[str | None, Field(description="A path in the user's folder.")] = None,
         page: Page = 1,
@@ -132,7 +128,7 @@ def server_for(desk: Desk) -> MCPServer:
             return await turns.reply(Description, desk.describe, data, page)
         return await turns.reply(Description, desk.contents)
 
-    @tool(_WORKS)
+    @server.tool(annotations=_WORKS)
     async def start_study(
         question: Annotated[str, Field(description="The user's question, in a sentence.")],
         data: Annotated[
@@ -196,7 +192,7 @@ def server_for(desk: Desk) -> MCPServer:
         run = desk.grant.name_of(placed[0])
         return receipt or Receipt(run=run, state="running", next="Call get_answer.")
 
-    @tool(_READS)
+    @server.tool(annotations=_READS)
     async def get_answer(
         run: RunName,
         wait: Annotated[
@@ -214,7 +210,7 @@ def server_for(desk: Desk) -> MCPServer:
         answer = await turns.reply(StudyAnswer, desk.answer, run, page)
         return answer if answer.ready else answer.but(run=run)
 
-    @tool(_READS)
+    @server.tool(annotations=_READS)
     async def read_examples(
         run: RunName,
         finding: Annotated[
@@ -229,7 +225,7 @@ def server_for(desk: Desk) -> MCPServer:
         only if they allowed it."""
         return await turns.reply(Examples, desk.examples, run, finding, order, page)
 
-    @tool(_WORKS)
+    @server.tool(annotations=_WORKS)
     async def add_explanations(run: RunName, explanations: Explanations) -> Receipt:
         """Add explanations to a study, running or finished; then call get_answer. For example:
         [{"name": "apologises", "question": "Does this text apologise?"}].
@@ -239,19 +235,19 @@ def server_for(desk: Desk) -> MCPServer:
         several at a time. A rewording or a blend of tested ones earns no grade."""
         return await turns.reply(Receipt, desk.add, run, explanations)
 
-    @tool(_READS)
+    @server.tool(annotations=_READS)
     async def show_finding(
         run: RunName, finding: Annotated[str, Field(description='From get_answer, such as "h3".')]
     ) -> StudyFinding:
         """One explanation in full: its claim, exact question, tests, and why it has its grade."""
         return await turns.reply(StudyFinding, desk.finding, run, finding)
 
-    @tool(_WORKS)
+    @server.tool(annotations=_WORKS)
     async def stop_or_resume(run: RunName, action: Literal["stop", "resume"]) -> Receipt:
         """Stop a running study, or go on with one that stopped or failed. Nothing is lost."""
         return await turns.reply(Receipt, desk.stop if action == "stop" else desk.resume, run)
 
-    @tool(_WORKS)
+    @server.tool(annotations=_WORKS)
     async def export_study(run: RunName) -> Exported:
         """Write a study's report, tables, figure and methods for the user. Do it last, and only if
         they want files: these hold every cell, so the study then takes no more explanations."""

@@ -108,9 +108,7 @@ def finding_brief(report: Report, finding: Finding) -> FindingBrief:
         proposed_by=proposed_by(report.store.get(Hypothesis, finding.id)),
         summary=shorten(full.summary, 2 * _LONGEST_SENTENCE),
         basis=full.basis,
-        columns=_sentences(
-            [f"{each.role}, {each.heading}: {each.text}" for each in full.definitions]
-        ),
+        columns=_sentences([f"{each.role}: {each.text} {each.cells}" for each in full.definitions]),
         evidence=_sentences([f"{step.title}: {step.text}" for step in full.steps]),
         notes=_sentences(full.notes),
     )

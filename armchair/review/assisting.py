@@ -68,9 +68,6 @@ def explored_rows(
             "to this server's command. You can propose explanations without them."
         )
     design = store.find(Design, find_finding(store, finding_id).id) if finding_id else None
-    if design and not store.get(Property, design.exposure_id).question:
-        # It may be another study's outcome, whose rows are split in another way.
-        raise InputError(f"{finding_id} is a column of the user's, so leave out `finding`.")
     outcome_id = design.outcome_id if design else next(iter(_outcome_ids(store)), None)
     if outcome_id is None:
         raise InputError("The study has not found its outcome yet. Try again once it has rows.")

@@ -59,7 +59,8 @@ def script(body):
     if purpose == "theme":
         shown = prompt.rpartition("}")[2]
         is_cold = sum(sentence in shown for sentence in SAYING["cold"]) * 2 > shown.count("\n- ")
-        return {"topic": "it", "they": "complain of being cold" if is_cold else "describe a dragon"}
+        name = "complain of being cold" if is_cold else "describe a dragon"
+        return {"topic": "warmth", "they": name}
     if purpose == "statement":
         return {"statement": "It was cold." if "cold" in prompt[-80:] else "This is about parking."}
     if purpose == "cell" and "\nText: " in prompt:

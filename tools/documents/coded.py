@@ -33,14 +33,14 @@ class Coded(ReadFromDocuments):
         limit: int | None,
     ) -> None:
         super().__init__(store, reader, privacy, reporter)
-        self._studying = Studying(reader, reporter, limit)
+        self.studying = Studying(reader, reporter, limit)
         self._studies: dict[str, Study] = {}
 
     def takes(self, prop: Property) -> bool:
         return prop.coded
 
     def unanswered(self, prop: Property, entities: Sequence[Entity]) -> int:
-        return self._studying.reads_of(super().unanswered(prop, entities))
+        return self.studying.reads_of(super().unanswered(prop, entities))
 
     async def as_tested(self, prop: Property, sample: Sequence[Entity]) -> Property:
         return prop
@@ -60,7 +60,7 @@ class Coded(ReadFromDocuments):
             everyone = self._store.all(Entity, population_id=new[0].population_id)
             pool = sorted((e for e in everyone if e.slice != "new"), key=lambda e: e.id)[:_POOL]
             with resumable():
-                studies = await self._studying.study(new, pool, insisting=insisting)
+                studies = await self.studying.study(new, pool, insisting=insisting)
             self._studies |= {each.prop.id: each for each in studies}
             self._store.add(*(_record(each, len(everyone)) for each in studies))
         return [self._studies[prop.id] for prop in props]
@@ -82,7 +82,7 @@ class Coded(ReadFromDocuments):
             document := await self._reader.embedded(entity)
         ):
             return await self._reader.read(entity, prop)
-        shown, nearness = await self._reader.reader.bearing_on(document, prop)
+        shown, nearness = await self._reader.reader.nearest(document, prop)
         if read or not study.probe:
             read = read or await self._reader.read(entity, prop)
             if read.reading.value is None or not study.usual:
@@ -91,9 +91,7 @@ class Coded(ReadFromDocuments):
         else:
             row = study.rows.get(entity.id)
             own = (
-                await self._studying.features(document, prop)
-                if row is None
-                else study.features[row]
+                await self.studying.features(document, prop) if row is None else study.features[row]
             )
             read = Read(Reading(state="inferred"), document.page)
             odds = float(study.probe.log_odds(own))

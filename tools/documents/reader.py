@@ -27,6 +27,7 @@ class Extent:
 
 
 SMALL, LARGE = Extent(300, 2, 0.25), Extent(3000, 8, -1)
+_ODDS_OF_A_YES = 4.5
 _MOST_QUOTED = 3
 _SHORTEST_CITED = 15  # characters
 
@@ -51,7 +52,7 @@ class Reader:
 
     async def read(self, document: Document, prop: Property) -> Read:
         if prop.coded:
-            shown, _ = await self.bearing_on(document, prop)
+            shown = await self.bearing_on(document, prop)
             return _as_mention(await self._from(document, prop, shown, document.text_of(shown)))
         if prop.mention:
             return _as_mention(await self.read(document, prop.but(mention=False)))
@@ -71,18 +72,20 @@ class Reader:
                 return between
         return await self._directly(document, prop)
 
-    async def bearing_on(self, document: Document, prop: Property) -> tuple[list[Passage], float]:
-        """The likeliest first, and the nearness of the nearest. A short text is shown whole."""
+    async def bearing_on(self, document: Document, prop: Property) -> list[Passage]:
+        """Those of the whole document that may show a yes, the likeliest first."""
         room = 2 * self.extent.characters
         if document.fits(room):
-            near = document.nearness(prop, document.passages)
-            return [document.passages[at] for at in (-near).argsort(kind="stable")], float(
-                near.max()
-            )
-        prop = await self.clues.with_examples(prop)
-        shown = fitting(document.ranked(prop, self.extent.further + 1, -1), room)
-        shown = shown or document.opening(self.extent.characters)
-        return shown, float(document.nearness(prop, shown).max())
+            return document.passages
+        ranked = document.ranked(await self.clues.with_examples(prop), self.extent.further + 1, -1)
+        return fitting(ranked, room) or document.opening(self.extent.characters)
+
+    async def nearest(self, document: Document, prop: Property) -> tuple[list[Passage], float]:
+        """The same, with the nearest to the question first, and how near that is."""
+        shown = await self.bearing_on(document, prop)
+        asked = prop if shown is document.passages else await self.clues.with_examples(prop)
+        near = document.nearness(asked, shown)
+        return [shown[at] for at in (-near).argsort(kind="stable")], float(near.max())
 
     async def _directly(self, document: Document, prop: Property) -> Read:
         """A date is mostly in the opening, so further sentences are read only if it is not."""
@@ -93,9 +96,13 @@ class Reader:
                 return read
         ranked = document.ranked(prop, self.extent.further, self.extent.floor)
         further = fitting([each for each in ranked if each not in opening], self.extent.characters)
-        if not (shown := [*opening, *further]):
+        is_partly_shown = bool(opening) and opening is not document.passages
+        if seeks_a_yes := prop.kind == "binary" and self.is_small and is_partly_shown:
+            ranked = further = await self.bearing_on(document, prop)
+        if not (shown := list(dict.fromkeys([*opening, *further]))):
             return Read(Reading(state="not_stated"))
-        return await self._from(document, prop, [*(p for p in ranked if p in shown), *shown])
+        read = await self._from(document, prop, [*(p for p in ranked if p in shown), *shown])
+        return _doubting(read) if seeks_a_yes else read
 
     async def _from(
         self, document: Document, prop: Property, shown: list[Passage], text: str = ""
@@ -153,6 +160,17 @@ def difference(prop: Property, start: Read, end: Read) -> Read | None:
     quote = " [...] ".join(dict.fromkeys([start.quote, end.quote]))
     doubt = max(start.reading.doubt or 0, end.reading.doubt or 0)
     return Read(end.reading.but(value=float(years), doubt=doubt), end.page, quote)
+
+
+def _doubting(read: Read) -> Read:
+    """The passages were chosen for looking like a yes, so a faint yes from them says nothing."""
+    if read.says_yes is None:
+        return read
+    says_yes = read.says_yes / (read.says_yes + _ODDS_OF_A_YES * (1 - read.says_yes))
+    if read.reading.value == 1 and says_yes <= 0.5:
+        silent = Reading(state="not_stated", call_id=read.reading.call_id)
+        return replace(read, reading=silent, quote="", says_yes=says_yes)
+    return replace(read, says_yes=says_yes)
 
 
 def _as_mention(read: Read) -> Read:

@@ -100,10 +100,13 @@ class Studying:
             for each in (s for s in behind if len(s.reads) == len(s.rows)):
                 each.probe = None
 
+    async def implies(self, text: str, prop: Property) -> float:
+        """The log odds of a yes, by the entailment model alone."""
+        return await self._entailment.log_odds(text, await self._reader.clues.statement(prop))
+
     async def features(self, document: Document, prop: Property) -> np.ndarray:
-        shown, nearness = await self._reader.bearing_on(document, prop)
-        statement = await self._reader.clues.statement(prop)
-        follows = await self._entailment.log_odds(document.text_of(shown), statement)
+        shown, nearness = await self._reader.nearest(document, prop)
+        follows = await self.implies(document.text_of(shown), prop)
         gist = document.vectors(shown).mean(axis=0)
         scalars = [follows * _ENTAILMENT, nearness * _NEARNESS]
         return np.concatenate([scalars, gist / (np.linalg.norm(gist) or 1)], dtype=np.float32)
@@ -114,7 +117,7 @@ class Studying:
         async def of(document: Document, prop: Property) -> np.ndarray:
             if with_probe:
                 return await self.features(document, prop)
-            return np.array([0, (await self._reader.bearing_on(document, prop))[1] * _NEARNESS])
+            return np.array([0, (await self._reader.nearest(document, prop))[1] * _NEARNESS])
 
         async def look(entity: Entity) -> list[np.ndarray]:
             document = await self._shelf.embedded(entity)
