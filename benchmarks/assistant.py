@@ -48,11 +48,6 @@ def write_notes(path: Path, rows: int, seed: int, effect: float = 0.0) -> pd.Dat
     return table
 
 
-def _says_no(*asked: object) -> dict[str, Any]:
-    """Code counts the phrases, so the model is asked only whether a column is private."""
-    return {"value": False}
-
-
 @dataclass
 class Fisher:
     """It sees every result, builds on the most promising, and stops at its first claim."""
@@ -128,7 +123,7 @@ def fish(folder: Path, seed: int, options: dict[str, Any], tries: int = 200) -> 
 
 async def on_noise(seeds: range, reporter: Reporter) -> list[Fished]:
     results = []
-    async with endpoint(_says_no) as url:
+    async with endpoint(lambda *asked: {}) as url:
         options = {"model": "stand-in", "base_url": url, "price": (0, 0)}
         for seed in seeds:
             with TemporaryDirectory() as folder:
@@ -141,6 +136,10 @@ async def calls(findings: int, rows: int) -> dict[str, tuple[int, float, int]]:
     """By tool: how many calls, the longest in seconds, and the largest in tokens."""
     tokenizer = Tokenizer.from_file(hf_hub_download(_TOKENIZER, "tokenizer.json")).compile()
     seen: dict[str, list[tuple[float, int]]] = defaultdict(list)
+
+    def stand_in(purpose: str, prompt: str, *_: object) -> dict[str, Any]:
+        word, _, text = prompt.partition("speak of ")
+        return {"value": text[:4] in word + text[4:]}
 
     async def call(tool: str, **arguments: Any) -> dict[str, Any]:
         while True:
@@ -167,7 +166,7 @@ async def calls(findings: int, rows: int) -> dict[str, tuple[int, float, int]]:
     ]
     with TemporaryDirectory() as folder:
         write_notes(Path(folder, "notes.csv"), rows, 0, effect=0.6)
-        async with endpoint(_says_no) as url:
+        async with endpoint(stand_in) as url:
             flags = [folder, "--show-texts", "-m", "stand-in", "--base-url", url]
             words = ["-m", "armchair", "mcp", *flags]
             server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))

@@ -35,7 +35,7 @@ async def _estimate(cells: int, folder: Path) -> None:
             store, settings, Reporter(), (), lambda *_: InProcess(answer)
         ) as bench:
             table = Tabulation.blank(inputs, inputs.roster, bench.settings.seed)
-            enrol(bench, inputs, table)
+            enrol(bench, inputs, inputs.roster, table)
             await tabulate(bench, inputs, inputs.roster, table)
             write_table(folder / "out.csv", table.headers, table.rows)
             write_table(folder / "out.cells.csv", table.ledger_headers, table.ledger())
