@@ -36,6 +36,7 @@ from .trends import kind_of
 
 PROMISING = 0.1  # exploration p below which a confirmation is worth paying for
 NEAR_MISS = 0.25  # a confirmation p below which true values may show what noise hid
+_IMPRESSION_LEFT = 2  # times p: it is measured with error, so allowing for it leaves some in
 _NOT_FIRM = "Among so many tests, that could be chance."
 _BEYOND_SOURCES = ("definition", "missing")  # checks that true values cannot overrule
 
@@ -103,6 +104,7 @@ class Dossier:
         if (p := self.p_values[0]) is None:
             return None
         allowing = [c.result for c in self.challenges if c.kind == "impression" and c.result]
+        allowing = [each.but(p=each.p * _IMPRESSION_LEFT) for each in allowing]
         return max([p, self._beside_earlier, *map(self._counted_again, allowing)])
 
     @property

@@ -58,14 +58,12 @@ class StepwisePlanner:
             if brief.known
             else await list_stated(self.store, self.model, self.fillers, brief.population)
         )
-        listed = stated or await self._list(brief.population, self.question, brief.seed)
-        own, chosen = list(map(Idea, listed)), await self.librarian.choose(brief)
-        if stated or briefing(self.store)["notes"]:
-            first = (brief.count + 1) // 2
-            ideas = own[:first] + chosen + own[first:]
-        else:
-            ideas = chosen[: 2 * brief.count] + own
-        return await self.librarian.screen(brief, ideas)
+        chosen, listed = await self.librarian.choose(brief), list(stated)
+        first = (brief.count + 1) // 2 if stated or briefing(self.store)["notes"] else 0
+        if not stated and (first or len(chosen) < 2 * brief.count):  # as half may fail their pilot
+            listed += await self._list(brief.population, self.question, brief.seed)
+        own = list(map(Idea, listed))
+        return await self.librarian.screen(brief, own[:first] + chosen + own[first:])
 
     async def follow_up(self, step: Step) -> Plan:
         """Links one further variable to a side of the finding."""

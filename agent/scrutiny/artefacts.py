@@ -67,8 +67,8 @@ class ArtefactCheck:
             store.add(challenger.allow_for("placebo", probe.id))
         if design.kind == "share" and recalled and "knowledge" not in done:
             store.add(challenger.guesses())
-        for prop in recalled if _may_hold(store, hypothesis_id) else ():
-            if self.fillers.of(prop).may_be_unknown:
+        for prop in reversed(recalled):  # the outcome first, as a sweep's rows share its check
+            if self.fillers.of(prop).may_be_unknown and _may_hold(store, hypothesis_id):
                 await check_knowledge(self.store, self.model, self.fillers, challenger, prop)
         if "missing" not in done:
             store.add(challenger.missing())
@@ -81,7 +81,8 @@ class ArtefactCheck:
 def _may_hold(store: Store, id: str) -> bool:
     """Without sources. Whether the model knows a column matters to no other grade."""
     dossier = Dossier.load(store, id)
-    return (dossier.firm_p or 0) <= FALSE_DISCOVERY_RATE
+    is_doubted = any(c.kind == "knowledge" and c.passed is False for c in dossier.challenges)
+    return (dossier.firm_p or 0) <= FALSE_DISCOVERY_RATE and not is_doubted
 
 
 def _could_define_each_other(
