@@ -17,8 +17,8 @@ def speed(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="table, run, cluster, pages, scale, embedded, first-finding, commands or stored. "
-            "[default: table and run]",
+            help="table, run, cluster, pages, scale, embedded, first-finding, explanation, "
+            "commands, stored or export. [default: table and run]",
         ),
     ] = None,
     cells: Annotated[

@@ -1,5 +1,6 @@
 """Each command as a whole process, through the command line and through Python."""
 
+import json
 import os
 import shlex
 import sys
@@ -100,8 +101,19 @@ def cpu_of_an_export(python: str | Path, folder: Path, findings: int) -> float:
             f"release.write_long_run(pathlib.Path('run'), {findings})"
         )
         output_of("the release", [python, "-c", script], folder)
+    return _cpu_of(python, folder, "export", "run")
+
+
+def cpu_of_a_run(python: str | Path, folder: Path, question: str, model: str) -> tuple[float, int]:
+    """Of the whole process with default settings, and how many explanations it tested."""
+    seconds = _cpu_of(python, folder, "run", question, "--run", "run", "-m", model)
+    listed = output_of("findings", [python, "-m", "armchair", "findings", "run", "--json"], folder)
+    return seconds, sum(each["grade"] != "unmeasurable" for each in json.loads(listed))
+
+
+def _cpu_of(python: str | Path, folder: Path, *arguments: str) -> float:
     before = os.times()
-    output_of("export", [python, "-m", "armchair", "export", "run"], folder)
+    output_of(arguments[0], [python, "-m", "armchair", *arguments], folder)
     after = os.times()
     return (
         after.children_user + after.children_system - before.children_user - before.children_system

@@ -35,6 +35,7 @@ PARTS = (
     "scale",
     "embedded",
     "first-finding",
+    "explanation",
     "commands",
     "stored",
     "export",
@@ -77,6 +78,7 @@ def speed(
         "scale": lambda folder: _scale(folder, cells * 100),
         "embedded": lambda folder: _embedded(folder, cells // len(embedded.KINDS), peers, model),
         "first-finding": lambda folder: _first_finding(folder, peers, model),
+        "explanation": lambda folder: _explanation(folder, peers, model),
         "commands": lambda folder: _commands(
             folder, partial(commands.with_a_model, model=model), [30, cells // 50], "rows"
         ),
@@ -299,12 +301,30 @@ def _commands(
             yield Measured(name=name, value=usage.seconds(interface, own))
 
 
+def _explanation(folder: Path, peers: dict[str, str | Path], model: str) -> Iterator[Measured]:
+    question, each = str(embedded.README_COMMANDS["writers"]["question"]), {}
+    for name, python in _pythons(peers).items():
+        (own := folder / name).mkdir()
+        seconds, tested = commands.cpu_of_a_run(python, own, question, model)
+        each[name] = seconds / max(tested, 1)
+        yield Measured(
+            name=f"CPU seconds for each explanation, {name}",
+            value=each[name],
+            note=f"{tested} tested; {embedded.machine()}",
+        )
+    yield from _against_the_release(each)
+
+
 def _export(folder: Path, findings: int, peers: dict[str, str | Path]) -> Iterator[Measured]:
     seconds = {}
     for name, python in _pythons(peers).items():
         (own := folder / name).mkdir()
         seconds[name] = commands.cpu_of_an_export(python, own, findings)
         yield Measured(name=f"CPU seconds for {findings:,} findings, {name}", value=seconds[name])
+    yield from _against_the_release(seconds)
+
+
+def _against_the_release(seconds: dict[str, float]) -> Iterator[Measured]:
     if "release" in seconds:
         share = seconds["this version"] / seconds["release"]
         yield Measured(name="share of the release's CPU time", value=share)
