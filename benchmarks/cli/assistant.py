@@ -8,37 +8,36 @@ from typer import Option
 from . import app
 
 
-@app.command(epilog="Example: python -m benchmarks assistant-noise --seeds 10")
+@app.command(epilog="Example: python -m benchmarks assistant-noise --seeds 2 --whole")
 def assistant_noise(
-    seeds: Annotated[int, Option(metavar="N", min=1, help="Runs, of 200 tries each.")] = 40,
-    first: Annotated[int, Option(metavar="N", min=0, help="The first seed.")] = 0,
+    seeds: Annotated[int, Option(metavar="N", min=1, help="Runs, of 200 tries each.")] = 400,
+    whole: Annotated[
+        bool, Option("--whole", help="Through real studies, and not their statistics alone.")
+    ] = False,
+    spend: Annotated[bool, Option(help="Give later tests a falling level.")] = True,
+    beside: Annotated[bool, Option(help="Test later ones beside the earlier.")] = True,
 ) -> None:
     """Count the claims of an assistant that rewords, narrows, blends and restarts on noise."""
-    from armchair.cli.printing import say_table
-    from armchair.cli.terminal import Terminal
+    from ..assistant.fishing import InArithmetic, fish, fish_at_the_desk
 
-    from ..assistant import on_noise
-
-    with Terminal(quiet=False) as terminal:
-        results = asyncio.run(on_noise(range(first, first + seeds), terminal))
-    rules = {
-        "Armchair's grades": "claimed",
-        "Bonferroni for 200 tests": "corrected",
-        "p < 0.05": "naive",
-    }
-    counts = {rule: sum(getattr(each, name) for each in results) for rule, name in rules.items()}
-    say_table(["By", "Runs with a claim"], ([r, f"{n} of {seeds}"] for r, n in counts.items()))
+    claims = sum(
+        asyncio.run(fish_at_the_desk(seed))
+        if whole
+        else fish(InArithmetic(seed, spend, beside), seed)
+        for seed in range(seeds)
+    )
+    print(f"{claims} of {seeds} runs ended with a claim ({claims / seeds:.1%}).")
 
 
 @app.command(epilog="Example: python -m benchmarks assistant-calls")
 def assistant_calls(
     findings: Annotated[int, Option(metavar="N", min=21, max=320)] = 300,
-    rows: Annotated[int, Option(metavar="N", min=100, help="Texts.")] = 1000,
+    rows: Annotated[int, Option(metavar="N", min=100, help="Texts.")] = 500,
 ) -> None:
     """Time each tool of `armchair mcp` through the SDK's client, and count its tokens."""
     from armchair.cli.printing import say_table
 
-    from ..assistant import calls
+    from ..assistant.calls import calls
 
     results = asyncio.run(calls(findings, rows))
     say_table(

@@ -15,7 +15,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import armchair
-from benchmarks.assistant import WORDS, write_notes
+from benchmarks.assistant.notes import WORDS, write_notes
 from support import world
 from support.endpoint import prompt_of, purpose_of
 

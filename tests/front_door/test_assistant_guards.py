@@ -18,7 +18,7 @@ from armchair.plans import load_sweep
 from armchair.tools.stats.association import Column, Frame, explore
 from armchair.tools.stats.discovery import share_of_a_late_test
 from armchair.tools.stats.precedents import beside, scores_of
-from benchmarks.assistant import WORDS, write_notes
+from benchmarks.assistant.notes import WORDS, write_notes
 from support import world
 
 LIFESPAN = {"name": "lifespan", "kind": "number", "question": world.TRAITS["live longer"][1]}

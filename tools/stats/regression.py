@@ -89,12 +89,16 @@ def together(
     Empty if even the required terms do not fit. Entities that lack any value are left out.
     """
     chosen = dict(required)
-    if chosen and not _fits(outcome, list(chosen.values())):
+    rows = _shared(outcome, list(chosen.values()))
+    blocks = [term.columns(rows) for term in chosen.values()]
+    if chosen and not _fits(outcome, rows, blocks):
         return {}
     for name, term in optional.items():
-        if _fits(outcome, [*chosen.values(), term]):
-            chosen[name] = term
-    return _fit(outcome, chosen, _shared(outcome, list(chosen.values()))) if chosen else {}
+        left = rows[rows.isin(term.values.index)]
+        before = blocks if len(left) == len(rows) else [t.columns(left) for t in chosen.values()]
+        if _fits(outcome, left, wider := [*before, term.columns(left)]):
+            chosen[name], rows, blocks = term, left, wider
+    return _fit(outcome, chosen, rows) if chosen else {}
 
 
 def restates(outcome: Term, control: Term) -> bool:
@@ -112,11 +116,10 @@ def _shared(outcome: Term, terms: Sequence[Term]) -> pd.Index:
     return rows
 
 
-def _fits(outcome: Term, terms: Sequence[Term]) -> bool:
-    rows = _shared(outcome, terms)
+def _fits(outcome: Term, rows: pd.Index, terms: Sequence[np.ndarray | None]) -> bool:
     if len(rows) < max(FEWEST_ROWS, _KEPT * len(outcome.values)):
         return False
-    blocks = [block for term in terms if (block := term.columns(rows)) is not None]
+    blocks = [block for block in terms if block is not None]
     if len(blocks) < len(terms) or (design := np.hstack(blocks)).shape[1] * ROWS_PER_TERM > len(
         rows
     ):
