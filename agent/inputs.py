@@ -11,6 +11,7 @@ import pandas as pd
 
 from armchair.memory.records import (
     POPULATION_ID,
+    Cell,
     Entity,
     InputError,
     Population,
@@ -30,6 +31,7 @@ from armchair.tools.sheets.sheet import Sheet, key, some, text_of
 from armchair.tools.sheets.values import infer_property, read_column
 from armchair.tools.text.quantities import years_in
 
+from .evidence.labels import in_order, left_blank, looked_at, new_labels, require_noes
 from .named_design import subgroup_column, subgroup_of
 from .settings import Settings
 
@@ -86,6 +88,7 @@ class Inputs:
     blind: set[str]  # keys of those estimated again in full, as a test of accuracy
     _noted: list[str] = field(default_factory=list)
     listed: bool = False  # the entities were named with --entities
+    labels: dict[str, list[Reading | None]] = field(default_factory=dict)  # by a code's id, and row
 
     @classmethod
     def read(
@@ -125,6 +128,10 @@ class Inputs:
         require_one_document(has_texts, settings)
         if not (has_texts or settings.has_documents) and any(p.phrases for p in self.properties):
             raise InputError("Phrases are counted in texts, so they need --text or --read.")
+        if settings.random_labels and not self.labels:
+            raise InputError(
+                "--random-labels is for labels in your table, in a column with a code's name."
+            )
         if self.properties:
             self._require_names(settings)
 
@@ -164,10 +171,12 @@ class Inputs:
         if self.roster is None:
             return [Population(id=POPULATION_ID), *self.properties]
         records: list[Record] = [self.roster.population(POPULATION_ID), *self.properties]
+        self._refuse_whole_columns(self.roster)
         columns = self._columns(self.roster, used)
         merit = self._merit(self.roster, columns, used, subgroup)
         entities, repeated = distinct_entities(self.roster, seed, merit)
         records += [*filter(None, entities), *self.roster.text_records(entities)]
+        records += self.label_records(entities, seed)
         if repeated:
             self._noted.append(f"{self.roster.sheet.source}: {repeated}.")
             records.append(
@@ -192,6 +201,37 @@ class Inputs:
             ]
         return records
 
+    def label_records(
+        self, entities: Sequence[Entity | None], seed: int, earlier: Sequence[Cell] = ()
+    ) -> list[Record]:
+        """The labels of these rows. `earlier` are those that this table had in the same run."""
+        records: list[Record] = []
+        order = in_order({e.id: e.name for e in entities if e}, seed) if self.labels else []
+        for prop in self.properties:
+            rows = zip(entities, self.labels.get(prop.id, ()), strict=False)
+            given = {entity.id: label for entity, label in rows if entity and label}
+            history = [cell for cell in earlier if cell.property_id == prop.id]
+            records += new_labels(prop, given, "table", history)
+            records += [looked_at(id, prop, found=False) for id in left_blank(order, given)]
+            records += [
+                cell.but(id=f"{cell.id}-undone", state="unknown", undoes=cell.id)
+                for cell in history
+                if cell.entity_id not in given and not cell.undoes
+            ]
+        return records
+
+    def _refuse_whole_columns(self, roster: Roster) -> None:
+        """It may be an earlier reading of the model's, which would pass any check."""
+        for prop in (each for each in self.properties if each.id in self.labels):
+            if all(
+                label or not name
+                for label, name in zip(self.labels[prop.id], roster.names, strict=True)
+            ):
+                raise InputError(
+                    f"{roster.sheet.source} already has {prop.name!r} for every text. To test "
+                    f"those values, give --fill {prop.name}. To have it read, rename the column."
+                )
+
     def _columns(self, roster: Roster, used: Sequence[str]) -> list[Column]:
         sheet, columns = roster.sheet, []
         defined = {key(prop.name): prop for prop in self.properties}
@@ -201,6 +241,8 @@ class Inputs:
             if not (is_wanted and roster.is_a_value(column)):
                 continue
             prop = defined.get(key(name)) or infer_property(sheet, column)
+            if prop and prop.id in self.labels:
+                continue
             if prop is None:
                 if key(name) in map(key, used) and len(set(group_labels(sheet, column)) - {""}) < 2:
                     raise InputError(
@@ -276,7 +318,14 @@ class Inputs:
             several = roster.joined and name not in self.blind
             if several and None in read_column(sheet, column, prop):
                 self.fill.add(name)
-            if name not in self.fill | self.blind:
+            if roster.texts and prop.is_asked and name not in self.fill:
+                readings = read_column(sheet, column, prop)
+                self.labels[prop.id] = [r if r and r.state == "given" else None for r in readings]
+                of_texts = (r for r, named in zip(readings, roster.names, strict=True) if named)
+                require_noes(
+                    prop, (r for r in of_texts if not r or r.state == "given"), sheet.source
+                )
+            elif name not in self.fill | self.blind:
                 raise InputError(
                     f"{sheet.source} already has a column {sheet.columns[column]!r}. Rename the "
                     f"property, estimate only its empty cells with --fill {prop.name}, or test the "

@@ -12,6 +12,7 @@ from armchair.memory.records import InputError, Record
 
 DEFAULT_HYPOTHESES = 20
 CHECKS, CHECKS_OF_A_ROW = 60, 80  # a row shares the budget with twenty, so its bar is higher
+LABELS = 50  # texts in a sample for a person to label
 # Another model's address and price must not be carried over.
 _BOUND_TO = {"model": ["base_url", "price"], "planner_model": ["planner_price"]}
 
@@ -138,6 +139,10 @@ class Settings(Record):
         ),
     ] = None
 
+    random_labels: Annotated[
+        bool, Flag("", "You drew the texts that are labelled in --data at random.")
+    ] = False
+
     check: Annotated[
         list[str],
         Flag(
@@ -152,7 +157,7 @@ class Settings(Record):
             "N",
             "Entities to check for each finding.",
             "checks",
-            f"{CHECKS}, or {CHECKS_OF_A_ROW} by sources in a sweep",
+            f"{CHECKS}, {CHECKS_OF_A_ROW} by sources in a sweep, or {3 * LABELS} texts",
         ),
     ] = None
 

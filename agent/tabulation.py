@@ -29,6 +29,7 @@ from armchair.tools.sheets.values import is_missing, read_column
 from armchair.tools.stats.accuracy import Accuracy, Answer, measure_accuracy
 from armchair.tools.tasks import map_limited
 
+from .evidence.labels import checks_in
 from .forecast import Forecast, for_cells
 from .inputs import Inputs
 from .workbench import Workbench
@@ -65,7 +66,8 @@ class Tabulation:
     def blank(cls, inputs: Inputs, roster: Roster, seed: int) -> "Tabulation":
         sheet, entities = roster.sheet, roster.entities(POPULATION_ID, seed)
         table = cls(list(sheet.columns), [list(row) for row in sheet.rows], entities)
-        table._carry_over(sheet)
+        labelled = {key(p.name) for p in inputs.properties if p.id in inputs.labels} - inputs.blind
+        table._carry_over(sheet, labelled)
         for prop in inputs.properties:
             name = key(prop.name)
             if name in inputs.blind:
@@ -81,6 +83,10 @@ class Tabulation:
                     if each and value and value.answer is not None and value.state == "given"
                 ]
                 table._open(Column(prop, sheet.columns[sheet.index(name)], gaps, known=known))
+            elif name in labelled:
+                table._open(Column(prop, sheet.columns[place := sheet.index(name)], entities))
+                for row, entity in zip(table.rows, entities, strict=True):
+                    row[place] = None if entity else row[place]  # its labels return as cells
             elif name not in inputs.blind:
                 table._open(Column(prop, prop.name, entities))
         return table
@@ -120,15 +126,18 @@ class Tabulation:
                 if value is not None:
                     self.rows[row][place] = value
                 self.any_read |= cell.was_read
-                details = [cell.state, cell.expected, cell.doubt, model, cell.call_id]
+                by = model if cell.origin == "model" else None
+                details = [cell.state, cell.expected, cell.doubt, by, cell.call_id]
                 source = [cell.quote, cell.address, cell.credit]
                 lines.append([row + 1, entity.label, header, value, *details, *source])
         self._record(header, lines)
         return answers
 
-    def _carry_over(self, sheet: Sheet) -> None:
+    def _carry_over(self, sheet: Sheet, read_again: set[str]) -> None:
         """Estimates that came in with the user's table are still known as such when it goes out."""
         for name, rows in sheet.estimates.items():
+            if name in read_again:
+                continue
             column, details = sheet.index(name), ["estimated", *[None] * 5]
             header, values = sheet.columns[column], sheet.values(column)
             lines = [
@@ -163,6 +172,8 @@ def enrol(bench: Workbench, inputs: Inputs, roster: Roster, table: Tabulation) -
     store.add(
         *inputs.properties, *filter(None, table.entities), *roster.text_records(table.entities)
     )
+    earlier = store.all(Cell, origin="table", state=["checked", "unknown"]) if roster.texts else []
+    store.add(*inputs.label_records(table.entities, bench.settings.seed, earlier))
 
 
 def forecast_table(bench: Workbench, table: Tabulation) -> Forecast:
@@ -203,6 +214,9 @@ async def _estimate(bench: Workbench, table: Tabulation, column: Column) -> dict
         }
         distinct = list({entity.id: entity for entity in part.values()}.values())
         cells = await _cells(bench, table, column, distinct)
+        if not column.blind:  # a person's label stands
+            own = {"property_id": [column.prop.id], "origin": ["table", "person"]}
+            cells |= checks_in(bench.store.all(Cell, **own))
         answers |= table.enter(column.header, part, cells, bench.asker.gateway.endpoint.name)
     return answers
 

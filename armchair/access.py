@@ -25,7 +25,7 @@ from armchair.memory.folder import RunFolder
 from armchair.memory.records import ArmchairError, Conflict, InputError
 from armchair.memory.store import Store, StoreBusy
 
-from .review import assisting, cells, checking, findings, recalling, runs, steering  # noqa: F401  (each adds its operations)
+from .review import assisting, cells, checking, findings, labelling, recalling, runs, steering  # noqa: F401  (each adds its operations)
 from .review.operations import OPERATIONS, WRITERS
 from .review.upgrading import upgrade, upgraded_copy
 

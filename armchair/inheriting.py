@@ -66,7 +66,9 @@ def inheriting_job(
     for prop in inputs.properties:
         known = find_column(in_hand, prop.name)
         if known is None:
-            added.append(prop.within(population.id))
+            added.append(
+                (prop.as_a_code() if population.text_column else prop).within(population.id)
+            )
         elif known.question != prop.question:
             raise InputError(f"{source} already has another column {prop.name!r}. Rename this one.")
     records: list[Record] = [*added]

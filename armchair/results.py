@@ -1,21 +1,24 @@
 """What the Python API returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from armchair.agent.settings import LABELS
 from armchair.agent.trees.picture import Tree
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import Action, Call, Command, Lesson
 
 from .access import ask
+from .report import codes as of_codes
 from .report.account import Account, FullAccount
 from .report.answer import COLUMNS as ANSWER_COLUMNS
+from .report.codes import Code
 from .report.digest import Digest
 from .report.status import Status
-from .review import cells, findings, recalling, runs, steering
+from .review import cells, findings, labelling, recalling, runs, steering
 from .review.cells import Change
 from .shell import quoted
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from armchair.agent.forecast import Preview
+    from armchair.tools.sheets.reading import TableSource
     from armchair.tools.stats.accuracy import Accuracy
 
     from .plans import PlanSource
@@ -72,17 +76,13 @@ class Run:
     @property
     def findings(self) -> "pd.DataFrame":
         """A row for each finding, best first."""
-        import pandas as pd
-
-        return pd.DataFrame([dict(finding) for finding in self.ranked()], columns=_COLUMNS)
+        return _frame([dict(finding) for finding in self.ranked()], _COLUMNS)
 
     @property
     def answer(self) -> "pd.DataFrame":
         """A row for each explanation of each outcome, as in an export's answer.csv."""
-        import pandas as pd
-
         rows = [row for table in ask(self._folder, runs.answers) for row in table.records]
-        return pd.DataFrame(rows, columns=ANSWER_COLUMNS)
+        return _frame(rows, ANSWER_COLUMNS)
 
     @property
     def digest(self) -> Digest:
@@ -105,6 +105,49 @@ class Run:
         import pandas as pd
 
         return {name: pd.DataFrame(rows) for name, rows in ask(self._folder, cells.tables).items()}
+
+    @property
+    def codes(self) -> "pd.DataFrame":
+        """A row for each code of its texts, with its agreement with your labels."""
+        return _frame([code.record for code in self.codebook()], of_codes.COLUMNS)
+
+    @property
+    def disagreements(self) -> "pd.DataFrame":
+        """A row for each label that differs from the model's reading."""
+        rows = [row for code in self.codebook() for row in code.disagreeing]
+        return _frame(rows, of_codes.DISAGREEMENTS)
+
+    def codebook(self) -> list[Code]:
+        """The same as `codes` and `disagreements`, as records."""
+        return ask(self._folder, labelling.codes)
+
+    def disputed(self, code: Code, most: int) -> list[str]:
+        """The texts of a code's first disagreements, cut short."""
+        ids = [each.entity_id for each in code.disagreements[:most]]
+        return list(map(str, ask(self._folder, labelling.texts_of, code.prop.id, ids)))
+
+    def sample(
+        self,
+        size: int = LABELS,
+        *,
+        codes: str | Sequence[str] | None = None,
+        output: str | Path | None = None,
+        overwrite: bool = False,
+    ) -> "pd.DataFrame":
+        """The next texts to label, drawn at random, with an empty column for each code."""
+        from .labelling import hand_out
+
+        names = [codes] if isinstance(codes, str) else codes or []
+        path = Path(output).expanduser() if output else None
+        return hand_out(self._folder, size, names, path, overwrite)
+
+    def label(self, sheet: "TableSource") -> list[Change]:
+        """Take a `sample` that is filled in, and return the findings that this changed."""
+        from .labelling import take_back
+
+        before = self.ranked()
+        take_back(self._folder, sheet)
+        return cells.changes(before, self.ranked())
 
     def ranked(self) -> list[Account]:
         """Every finding, best first."""
@@ -160,6 +203,7 @@ class Table:
     states: dict[str, dict[str, int]]  # by column
     accuracy: list["Accuracy"]  # for the columns estimated blind
     lessons: dict[str, Lesson]  # for the columns in `fill` whose values could teach the rest
+    codebook: list[Code]  # with `text`: each code, and its agreement with your labels
     stopped: str | None  # the limit that left cells empty, if one did
     run: Run
     _ledger: Callable[[], "pd.DataFrame"] = field(repr=False)
@@ -169,10 +213,21 @@ class Table:
         """A row for each estimated cell, with its state and doubt."""
         return self._ledger()
 
+    @property
+    def codes(self) -> "pd.DataFrame":
+        """A row for each of `codebook`."""
+        return _frame([code.record for code in self.codebook], of_codes.COLUMNS)
+
 
 def open(path: str | Path) -> Run:
     """Open the folder of a run."""
     return Run(path)
+
+
+def _frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _for_a_notebook(
@@ -181,6 +236,7 @@ def _for_a_notebook(
     from .pages import render
 
     unused: dict[str, object] = {"status": None, "tables": [], "commands": [], "methods": ""}
+    unused |= {"codes": [], "texts": {}}
     report = render(
         "report.html", title="Findings", findings=shown, tree=tree, digest=digest, **unused
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from armchair.agent.evidence.labels import Labelling
 from armchair.agent.forecast import announce
 from armchair.agent.inputs import Inputs, Names, Tables, as_list
 from armchair.agent.settings import Settings
@@ -25,6 +26,7 @@ from .blocking import wait_for
 from .export.table_files import TableFiles
 from .ownership import Job, own_run
 from .previews import DRY_RUN, preview
+from .report.codes import Code, code_of
 from .results import Run, Table
 
 
@@ -71,7 +73,7 @@ def table(
     named = columns | ({"text": text} if text else {})
     job = Job("table", "", _repeatable(files | {"output": output, "run": folder.path}, named))
     job.records = [roster.population(POPULATION_ID)]
-    result, written = Run(folder), list[Path]()
+    result, written, codes = Run(folder), list[Path](), list[Code]()
 
     async def estimate() -> None:
         async with own_run(folder, job, options, reporter) as bench:
@@ -85,6 +87,9 @@ def table(
                 raise refusal(f"{output} is complete, and the cap would stop this run before it is")
             announce(bench, forecast)
             await tabulate(bench, inputs, roster, made)
+            for prop in (each for each in inputs.properties if text and each.is_asked):
+                ids = {entity.id for entity in made.entities if entity}
+                codes.append(code_of(bench.store, Labelling.load(bench.store, prop, ids)))
             if target and target.cells_to_beat() > made.size["cells"]:
                 reporter.note(f"{output} holds more than this run has, so it was left as it is.")
             elif target:
@@ -106,6 +111,7 @@ def table(
         states={column: dict(counts) for column, counts in made.states.items()},
         accuracy=made.accuracy,
         lessons=made.lessons,
+        codebook=codes,
         stopped=str(made.stopped) if made.stopped else None,
         run=result,
     )

@@ -28,13 +28,19 @@ from armchair.tools.stats.weakest import weakest
 from armchair.tools.text.figures import amount
 
 from .kinds import chances_of_a_check, debias_share_or_types
+from .labels import PERSON
 from .samples import Sample
-from .sizes import NEARLY_ALL, borrows
+from .sizes import MOST_COMPARED, NEARLY_ALL, borrows
 from .taught import sharpen
 from .tested import Cells
 
-PERSON = "a person"
 _LOOKS_FOR_A_PERSON = 3
+
+
+def thirds_of(size: int) -> list[int]:
+    """The counts at which a person's checks may change a grade."""
+    early = (size * step // _LOOKS_FOR_A_PERSON for step in range(1, _LOOKS_FOR_A_PERSON))
+    return [*(count for count in early if count >= FEWEST_CHECKED), size]
 
 
 class Checking:
@@ -76,14 +82,12 @@ class Checking:
         ]
         order = sorted(range(len(frame)), key=draws.__getitem__)
         size = min(size, len(frame))
-        steps = range(1, _LOOKS_FOR_A_PERSON + 1) if by_hand else []
-        early = {size * step // _LOOKS_FOR_A_PERSON for step in steps}
         self.plan = CheckPlan(
             id=self.design.id,
             frame=[frame[i] for i in order],
             weights=[weights[i] for i in order],
             draws=[draws[i] for i in order],
-            looks=sorted({size} | {count for count in early if count >= FEWEST_CHECKED}),
+            looks=thirds_of(size) if by_hand else [size],
         )
         self._store.add(self.plan)
         return self.plan
@@ -194,7 +198,8 @@ class Checking:
         borrow: bool,
     ) -> Debiased:
         assert self.plan is not None
-        frame, result, true = self.plan.frame, self._result, replace(true, design=way.design)
+        frame, result = self.plan.frame[:MOST_COMPARED], self._result
+        true = replace(true, design=way.design)
         if not self.design.is_correlation:
             return debias_share_or_types(way, frame, true, rows, result, borrow=borrow)
         return debias(
@@ -292,9 +297,11 @@ class Checking:
                 ]
                 contrasts.append(f"{prop.label} {typical[0]} against {typical[1]}")
         differ = f" Typical estimates for them and for the rest: {'; '.join(contrasts)}."
+        of_texts = any(prop.coded for prop in self.sample.props.values())
+        who, what = ("You labelled", "texts") if of_texts else ("The sources hold", "entities")
         return (
-            f"The sources hold {len(held)} of {len(held) + len(unheld)} entities, so the "
-            f"corrected effect is about such entities.{differ if contrasts else ''}"
+            f"{who} {len(held)} of {len(held) + len(unheld)} {what}, so the corrected effect is "
+            f"about such {what}.{differ if contrasts else ''}"
         )
 
 

@@ -80,13 +80,18 @@ def attributed(claim: str, finding: Finding) -> str:
         return claim
     names = [prop.label for prop in (finding.exposure, finding.outcome) if prop]
     own_capital = claim.startswith((finding.population, *names))
-    return f"In {whose(finding)}, {claim if own_capital else claim[0].lower() + claim[1:]}"
+    opening = f"In {whose(finding)}"
+    if finding.of_texts:
+        opening = "As the model reads them" if finding.estimates else "As counted"
+    return f"{opening}, {claim if own_capital else claim[0].lower() + claim[1:]}"
 
 
 def whose(finding: Finding) -> str:
     """The values that it was tested on."""
     if finding.simulated:
         return "the model's picture of people"
+    if finding.of_texts:
+        return "the model's reading of the texts" if finding.estimates else "your texts"
     if not finding.estimates:
         return "your table"
     return "the model's reading of the documents" if finding.read else "the model's estimates"
@@ -150,6 +155,10 @@ def is_counted(name: str) -> bool:
     noun = _head(name)
     plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics"))
     return plural or name.startswith("number of ")
+
+
+def is_or_are(name: str) -> str:
+    return "are" if is_counted(name) and not name.startswith("number of ") else "is"
 
 
 def _head(name: str) -> str:

@@ -6,6 +6,9 @@ SMALL_EFFECT = 0.2
 MODERATE_EFFECT = 0.3
 WEAKER = 0.75  # of an effect; a further look that leaves less is said to weaken it
 NEARLY_ALL = 0.95
+# Entities whose estimates a correction uses, from the start of its plan. Its cost grows with their
+# cube, and only texts come in greater numbers, whose plan is a simple random sample.
+MOST_COMPARED = 1000
 
 
 def as_claimed(finding: Finding, interval: tuple[float, float], direction: int) -> list[float]:

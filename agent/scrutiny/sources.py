@@ -30,9 +30,11 @@ from armchair.tools.sources.base import Absent, Evidence, Source
 from armchair.tools.stats.debias import FEWEST_CHECKED
 from armchair.tools.tasks import map_limited
 
+from ..evidence.by_hand import findings_of, look_at_labels
 from ..evidence.challenges import Challenger
 from ..evidence.checks import Checking
 from ..evidence.grading import NEAR_MISS, is_worth_checking, publish
+from ..evidence.labels import Labelling, codes_of
 from ..evidence.sizing import correct_size
 from ..evidence.taught import products_id, state_products
 from ..evidence.testing import latest_test
@@ -58,7 +60,8 @@ class SourceCheck:
 
     async def catch_up(self) -> None:
         """For sources that were added, or were down, since a finding was made."""
-        for id, p in self.store.fields(Finding, "id", "p") if self.sources else ():
+        may_be_new = self.sources or self.settings.random_labels
+        for id, p in self.store.fields(Finding, "id", "p") if may_be_new else ():
             if p is not None:
                 with recording_faults(self.store, id):
                     await self.check(id)
@@ -66,6 +69,7 @@ class SourceCheck:
 
     async def check(self, id: str, below: float = NEAR_MISS) -> None:
         store = self.store
+        self._against_labels(id)
         confirmation = latest_test(store, id, "confirmation") if self.sources else None
         if (
             confirmation is None
@@ -83,6 +87,14 @@ class SourceCheck:
             store.add(*filter(None, [doubt_from_checks(Challenger(store, id), grounding)]))
         if problem or store.count(Challenge, hypothesis_id=id, kind="sources"):
             store.add(Challenger(store, id).record("sources", None, problem))
+
+    def _against_labels(self, id: str) -> None:
+        """Those that came with the user's texts, or were given while the run went on."""
+        store = self.store
+        for prop in codes_of(store):
+            labelled = store.count(Cell, property_id=prop.id, state="checked")
+            if labelled and id in findings_of(store, prop.id):
+                look_at_labels(store, id, Labelling.load(store, prop), at_once=True)
 
     async def _correct(self, checking: Checking) -> None:
         complete = checking.sample.complete()

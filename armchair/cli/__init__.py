@@ -15,6 +15,7 @@ def main() -> None:
         assisting,
         discovery,
         evaluation,
+        labels,
         reading,
         resuming,
         sharing,

@@ -69,7 +69,7 @@ def _group(group: Group) -> tuple[str, ...]:
 
 ENDPOINT, PLANNER, CHECKS = _group("endpoint"), _group("planner"), _group("checks")
 CELLS = ("model", *ENDPOINT, "seed", "repeats", "unknown_names", "read", "read_limit")
-STUDY = (*CELLS, *PLANNER, "sample_size", "sample_from", *CHECKS)
+STUDY = (*CELLS, *PLANNER, "sample_size", "sample_from", *CHECKS, "random_labels")
 
 
 def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

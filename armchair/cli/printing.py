@@ -17,14 +17,16 @@ from armchair.tools.text.figures import amount
 
 from ..report.account import Account, FullAccount
 from ..report.cells import MARKS, cell_text, counts, heading
+from ..report.codes import HEADERS, Code, note_on
 from ..report.digest import Digest
-from ..report.status import Status, how_to_check, response
+from ..report.status import Status, how_to_check, how_to_label, response
 from ..shell import quoted
 from .terminal import console, printable
 
 if TYPE_CHECKING:
     from armchair.agent.forecast import Preview
 
+_DISAGREEMENTS = 5  # of a code
 _COLOURS = {
     "checked": "bright_green",
     "observed": "bright_green",
@@ -98,6 +100,23 @@ def say_digest(digest: Digest) -> None:
     say(memo, "")
 
 
+def say_codes(run: Run, codes: list[Code]) -> None:
+    if any(code.labels for code in codes):
+        lines = [code.line for code in codes]
+        say_table(HEADERS, lines)
+        say(note_on(codes), "")
+    else:
+        say(*(f"{code.prop.label}: {code.how_read}" for code in codes))
+    for code in (each for each in codes if each.disagreements):
+        say(Text(printable(f"{code.prop.label}: {code.prop.question}"), "bold"))
+        for each, text in zip(code.disagreements, run.disputed(code, _DISAGREEMENTS), strict=False):
+            say(f"  {each.entity}: you {each.label}, the model {each.model}. {text}")
+        more = len(code.disagreements) - _DISAGREEMENTS
+        say(*[f"  And {more:,} more, on its page and in an export."] * (more > 0), "")
+    if not any(code.random for code in codes):
+        say(" ".join(how_to_label(run.path)))
+
+
 def _headline(finding: Finding) -> Text:
     return Text.assemble(
         (f"[{finding.grade}]", f"bold {_COLOURS[finding.grade]}"),
@@ -168,7 +187,10 @@ def say_preview(preview: "Preview", as_json: bool) -> None:
             for prop in preview.properties
         )
     )
-    say("", "Values marked ~ are a model's estimates.")
+    say(
+        "",
+        *["Values marked ~ are a model's estimates."] * any(p.is_asked for p in preview.properties),
+    )
     say_table(["entity", *(prop.label for prop in preview.properties)], preview.rows)
     say("", preview.forecast.sentence if preview.forecast else "Only its limits bound the calls.")
 

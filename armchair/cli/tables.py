@@ -8,13 +8,20 @@ from typer import Option
 from . import options as shared
 from .options import app, with_settings
 
+_OF_A_TEXT = {
+    "given": "counted",
+    "estimated": "read by the model",
+    "inferred": "inferred from the model's answers by a probe",
+    "checked": "labelled by you",
+}
+
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an output that you made or changed, or a fuller one.")
 ]
 
 
 @app.command(epilog="Example: armchair table --data cities.xlsx --properties ask.csv -o out.csv")
-@with_settings(*shared.CELLS)
+@with_settings(*shared.CELLS, "random_labels")
 def table(
     properties: Annotated[Path, Option(metavar="FILE", help="The properties to estimate.")],
     output: Annotated[
@@ -40,8 +47,9 @@ def table(
     """Estimate properties for your own entities."""
     from armchair import tables
     from armchair.report.notes import lesson_sentence
+    from armchair.report.status import how_to_label
 
-    from .printing import say, say_json, say_preview, say_table
+    from .printing import say, say_codes, say_json, say_preview, say_table
     from .terminal import Terminal
 
     with Terminal(quiet) as terminal:
@@ -70,23 +78,29 @@ def table(
             "states": made.states,
             "accuracy": made.accuracy,
             "lessons": made.lessons,
+            "codes": made.codebook,
             "stopped": made.stopped,
         }
         say_json({**paths, "rows": len(made.frame), **results, "spend": made.run.status.spend})
         return
     if not written:
         return say(f"{output} holds more, so it was left as it is. {made.stopped or ''}".strip())
-    say(f"Wrote {len(made.frame):,} rows to {output}. These columns hold a model's estimates:")
+    held = "were made from the texts" if text else "hold a model's estimates"
+    say(f"Wrote {len(made.frame):,} rows to {output}. These columns {held}:")
     for column, states in made.states.items():
-        say(
-            f"  {column}: {', '.join(f'{n:,} {state}' for state, n in states.items()) or 'no gaps'}"
+        words = (
+            (n, _OF_A_TEXT.get(state, state) if text else state) for state, n in states.items()
         )
+        say(f"  {column}: {', '.join(f'{n:,} {word}' for n, word in words) or 'no gaps'}")
     for lesson in made.lessons.values():
         say(lesson_sentence(lesson))
     say(f"Each cell's state and doubt is in {ledger}. The run is in {made.run.path}.")
     if made.stopped:
         say(f"The table is not complete. {made.stopped}")
-    if made.accuracy:
+    if any(code.labels for code in made.codebook):
+        say("")
+        say_codes(made.run, made.codebook)
+    elif made.accuracy:
         say("", "Blind estimates against your values (an unknown counts as wrong):")
         say_table(
             ["column", "n", "answered", "accuracy", "baseline", "r", "median error"],
@@ -95,5 +109,7 @@ def table(
                 for a in made.accuracy
             ),
         )
-    elif data:
+    elif made.codebook:
+        say(" ".join(how_to_label(made.run.path)))
+    elif data and not text:
         say("To see how far to trust them, estimate a column that you know with --blind COLUMN.")

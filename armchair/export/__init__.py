@@ -15,9 +15,11 @@ from armchair.tools.sheets.writing import write_table
 
 from ..access import held_still
 from ..pages import render
+from ..report import codes as of_codes
 from ..report.account import Account
 from ..report.answer import COLUMNS, Answer, answers
 from ..report.digest import Digest, digest
+from ..report.excerpts import excerpts, having
 from ..report.methods import caveat, methods
 from ..report.report import Report
 from ..report.status import run_state
@@ -62,8 +64,13 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
     _write_review(target, corrections, commands)
     estimated = [prop for table in tables for prop in table.estimated]
     _copy_main_table(target, tables, memo.answer)
-    title = status.question or "An estimated table"
-    texts = {"methods.txt": methods(report, status, ranked, tree, estimated, len(corrections))}
+    codes = of_codes.codes(run)
+    _write_codes(run, target, codes, quotes)
+    title = status.question or ("A table of coded texts" if codes else "An estimated table")
+    texts = {
+        "methods.txt": methods(report, status, ranked, tree, estimated, len(corrections), codes)
+    }
+    quoted = memo.answer.rows if quotes and memo.answer else []
     shown, tests = list[Account](), list[Analysis]()
     for start in range(0, len(ranked), _AT_ONCE):
         some = ranked[start : start + _AT_ONCE]
@@ -81,6 +88,8 @@ def _write(run: PublicRun, target: Path, quotes: bool) -> None:
         findings=shown,
         tables=tables,
         commands=commands,
+        codes=codes,
+        texts={row.prop.id: having(run, row.prop) for row in quoted},
         methods=texts["methods.txt"],
     )
     if tree:
@@ -110,6 +119,20 @@ def _write_answer(target: Path, tables: list[Answer], main: Answer | None) -> di
         "answer.svg": render("answer.svg", answer=tables[0]),
         "answer.tex": "\n\n".join(map(as_latex, tables)),
     }
+
+
+def _write_codes(run: PublicRun, target: Path, codes: list[of_codes.Code], quotes: bool) -> None:
+    if not codes:
+        return
+    rows = []
+    for code in codes:
+        ids = [each.entity_id for each in code.disagreements]
+        texts = (
+            [[str(each)] for each in excerpts(run, code.prop, ids)] if quotes else [[]] * len(ids)
+        )
+        rows += [row + text for row, text in zip(code.disagreeing, texts, strict=True)]
+    write_table(target / "codes.csv", of_codes.COLUMNS, [code.record for code in codes])
+    write_table(target / "disagreements.csv", of_codes.DISAGREEMENTS + ["text"] * quotes, rows)
 
 
 def _copy_main_table(target: Path, tables: list[Written], answer: Answer | None) -> None:

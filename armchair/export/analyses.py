@@ -1,7 +1,7 @@
 """The exact cells behind each statistic, so that an export can compute it again."""
 
 from armchair.agent.evidence.grading import Dossier
-from armchair.agent.evidence.sizes import borrows
+from armchair.agent.evidence.sizes import MOST_COMPARED, borrows
 from armchair.agent.evidence.tested import Tested
 from armchair.memory.records import CheckPlan, Entity, FindingKind, Record, Trait
 from armchair.memory.store import Store
@@ -86,7 +86,8 @@ def analyses(store: Store, finding_id: str) -> list[Analysis]:
         )
     if grounding := dossier.grounding:
         plan, first = store.get(CheckPlan, finding_id), dossier.deciding[0]
-        truth, frame = Tested.as_tested(store, design, grounding.cell_ids), plan.frame
+        truth = Tested.as_tested(store, design, grounding.cell_ids)
+        frame = plan.frame[:MOST_COMPARED]
         found.append(
             found[-1].but(
                 stage="checked",

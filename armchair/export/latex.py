@@ -5,7 +5,9 @@ from ..report.answer import Answer
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}  # or a row's end would take them
-    | {'"': "''"}
+    | {'"': "''", "†": r"\dag{}", "…": r"\dots{}"}
+    # The braces keep a mark from joining its neighbour, as in ?` or two closing marks.
+    | dict(zip("\u2018\u2019\u201c\u201d", ["{`}", "{'}", "{``}", "{''}"], strict=True))
     | {
         sign: f"\\text{name}{{}}"
         for sign, name in zip(
@@ -21,12 +23,14 @@ def as_latex(answer: Answer) -> str:
     def row(label: str, *figures: str) -> str:
         return " & ".join([_text(label), *(_text(f).replace("-", "$-$") for f in figures)]) + r" \\"
 
+    figures = answer.headers.index("Grade") - 1
+    columns = ("r" * figures).ljust(len(answer.headers) - 1, "l")
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{_text(f'{answer.title}. {answer.note}')}}}",
-            r"\begin{tabular}{p{0.3\linewidth}rrr" + "l" * len(answer.headers[4:]) + "}",
+            r"\begin{tabular}{p{0.3\linewidth}" + columns + "}",
             r"\toprule",
             row(*answer.headers),
             r"\midrule",

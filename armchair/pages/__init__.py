@@ -8,11 +8,12 @@ from typing import Any
 
 import jinja2
 
+from armchair.agent.settings import LABELS
 from armchair.memory.records import STUDIES
 from armchair.tools.models.budget import describe_spend
 from armchair.tools.text import figures
 
-from ..report import cells, derivation, status, terms
+from ..report import cells, codes, derivation, status, terms
 from . import limits
 from .forest import forest
 from .plot import bars, lay_out
@@ -38,6 +39,8 @@ def _environment() -> jinja2.Environment:
         "GRADES": terms.GRADES,
         "terms": terms,
         "cells": cells,
+        "CODES": codes,
+        "LABELS": LABELS,
         "derivation": derivation,
         "response": status.response,
         "run_state": status.run_state,

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from armchair.memory.records import SUPPORTED
 
-from ..report.answer import Answer, Explanation, Span
+from ..report.answer import Answer, Explanation
+from ..report.terms import Span
 from .plot import compact, round_marks
 
 

@@ -1,10 +1,13 @@
 """A paper's main table: one outcome, and a row for each explanation that was tried."""
 
 import math
+from itertools import zip_longest
 from statistics import median
+from textwrap import wrap
 from typing import Any
 
 from armchair.agent.evidence.grading import must_be_new
+from armchair.agent.evidence.labels import Labelling
 from armchair.agent.evidence.sentences import amount_in, describing, side_of, those_who
 from armchair.memory.records import (
     SUPPORTED,
@@ -26,19 +29,19 @@ from armchair.memory.records import (
     Test,
 )
 from armchair.memory.store import Store
-from armchair.tools.text.figures import listed, plural, shorten, shown_unit
+from armchair.tools.text.figures import listed, plural, shown_unit
 
+from .codes import code_of
 from .provenance import proposed_by
 from .report import Report
+from .terms import Span
 
 COLUMNS = ["outcome", "explanation", "question", "origin", "n", "effect", "low", "high"]
 COLUMNS += ["joint_effect", "joint_low", "joint_high", "grade", "finding", "compares"]
 COLUMNS += ["r", "r_low", "r_high"]
-COLUMNS += ["memory_effect", "memory_low", "memory_high", "memory_grade", "proposed_by"]
-_HEADERS = ["Explanation", "n", "Alone", "Together", "Grade"]
-_PRINTED = 30
-
-Span = tuple[float, float, float]  # a value, and the ends of its interval
+COLUMNS += ["memory_effect", "memory_low", "memory_high", "memory_grade", "proposed_by", "share"]
+_RESULTS = ["Alone", "Together", "Grade"]
+_PRINTED, _WIDEST_LABEL = 30, 44
 
 
 class Explanation(Record):
@@ -52,6 +55,7 @@ class Explanation(Record):
     grade: Grade | None  # None until it is tested
     stopped: bool = False  # as hopeless, before all its entities were filled
     n: int = 0
+    share: float | None = None  # of its texts, that have the trait
     r: Span | None = None
     alone: Contrast | None = None
     joint: Contrast | None = None
@@ -76,6 +80,10 @@ class Answer(Record):
         return sorted(self.rows, key=_order)
 
     @property
+    def of_texts(self) -> bool:
+        return any(row.prop.is_of_texts for row in self.rows)
+
+    @property
     def in_own_units(self) -> bool:
         return any(row.alone for row in self.rows)
 
@@ -98,7 +106,8 @@ class Answer(Record):
     @property
     def headers(self) -> list[str]:
         remembered = ["From memory"] * any(row.remembered for row in self.rows)
-        return _HEADERS + remembered + ["Proposed by"] * any(r.is_from_outside for r in self.rows)
+        proposed = ["Proposed by"] * any(row.is_from_outside for row in self.rows)
+        return ["Explanation", "n", *["Share"] * self.of_texts, *_RESULTS, *remembered, *proposed]
 
     @property
     def decimals(self) -> int:
@@ -123,6 +132,7 @@ class Answer(Record):
             [
                 row.label,
                 f"{row.n:,}{'*' * row.stopped}{'†' * row.is_corrected}" if row.n else "",
+                *[_percent(row.share)] * ("Share" in headers),
                 *map(said, self.spans(row)),
                 (row.grade or "under way").replace("_", " "),
                 *[from_memory(row.remembered)] * ("From memory" in headers),
@@ -143,7 +153,7 @@ class Answer(Record):
                 *(row.r or [None] * 3),
                 *(_span(row.remembered.alone if row.remembered else None) or [None] * 3),
                 row.remembered and row.remembered.grade,
-                row.proposed_by,
+                *(row.proposed_by, row.share),
             ]
             for row in self.rows
         ]
@@ -179,10 +189,10 @@ def answers(report: Report, outcome_id: str | None = None) -> list[Answer]:
 
 def as_text(answer: Answer) -> str:
     lines = [[*line, row.id] for line, row in zip(answer.lines, answer.rows, strict=True)]
-    table = [
-        [*answer.headers, ""],
-        *([shorten(line[0], 44), *line[1:]] for line in lines[:_PRINTED]),
-    ]
+    table = [[*answer.headers, ""]]
+    for label, *figures in lines[:_PRINTED]:
+        parts = wrap(label, _WIDEST_LABEL, subsequent_indent="  ")
+        table += map(list, zip_longest(parts, *([each] for each in figures), fillvalue=""))
     columns = [column for column in zip(*table, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True))
@@ -221,11 +231,31 @@ def _row(
     if result is None or row.grade == "unmeasurable":
         return row
     row = row.but(n=result.n, r=(result.effect, *result.interval))
+    if prop.is_of_texts:
+        row = row.but(share=_share_as_tested(store, id, prop))
     if finding and finding.interval:
         row = row.but(r=(finding.effect, *finding.interval))
     if size:
-        return row.but(alone=size.alone, joint=size.joint)
+        row = row.but(alone=size.alone, joint=size.joint)
+        code = (
+            code_of(store, Labelling.load(store, prop)) if prop.coded and row.is_corrected else None
+        )
+        return row.but(share=code.prevalence[0]) if code and code.prevalence else row
     return row if hypothesis.sweep_id else row.but(alone=result.contrast)
+
+
+def _share_as_tested(store: Store, id: str, prop: Property) -> float | None:
+    share: float | None = store.rows(
+        "SELECT avg(value) FROM cells WHERE property_id = ? AND id IN "
+        "(SELECT unnest(arg_max(cell_ids, seq)::TEXT[]) FROM tests WHERE hypothesis_id = ?)",
+        prop.id,
+        id,
+    )[0][0]
+    return share
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def _remembered(store: Store, id: str, result: Association | None) -> Recollection | None:
@@ -263,18 +293,23 @@ def _table(
 
 def _order(row: Explanation) -> tuple[int, float]:
     grades = [*SUPPORTED, "lead", None, "artefact", "not_found", "unmeasurable"]
-    return grades.index(row.grade), -abs(row.r[0]) if row.r else 0
+    # That a model read a trait, where code counted another, makes it no less of the answer.
+    place = 0 if row.prop.is_of_texts and row.grade in SUPPORTED else grades.index(row.grade)
+    return place, -abs(row.r[0]) if row.r else 0
 
 
 def _note(
     rows: list[Explanation], findings: list[Finding], controls: list[str], sizes: list[Size]
 ) -> str:
-    said = ["95% intervals."]
-    if any(row.alone for row in rows):
+    said, of_texts = ["95% intervals."], all(row.prop.is_of_texts for row in rows)
+    if of_texts:
+        said.append("Share: the texts that have it, which each row compares with the rest.")
+    elif any(row.alone for row in rows):
         said.append("Each row compares yes with no, or the upper half with the lower.")
     if joint := next((row.joint for row in rows if row.joint), None):
         beside = f", with {listed(controls)}" * bool(controls)
-        said.append(f"Together: one regression on {sum(joint.sizes):,} entities{beside}.")
+        fitted = f"{sum(joint.sizes):,} {'texts' if of_texts else 'entities'}"
+        said.append(f"Together: one regression on {fitted}{beside}.")
         left_out = any(row.alone and not (row.joint or row.stopped) for row in rows)
         said += ["A blank row had too few values for it, or repeats others."] * left_out
     if any(row.remembered for row in rows):
@@ -283,6 +318,8 @@ def _note(
         said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
     if any(finding.simulated for finding in findings):
         said.append("The people are simulated.")
+    elif of_texts:
+        said.append(_how_made(rows))
     elif any(finding.estimates for finding in findings):
         said.append("Sizes rest on a model's estimates.")
     if any(row.grade in SUPPORTED and row.alone and not is_clear(row.alone) for row in rows):
@@ -292,8 +329,20 @@ def _note(
     if any(row.stopped for row in rows):
         said.append("* Stopped early, as it showed nothing.")
     if any(row.is_corrected for row in rows):
-        said.append("† Its size alone is from the true values of those that were checked.")
+        by_labels = (
+            "† Its size alone is from the texts that you labelled, which also correct its share."
+        )
+        by_sources = "† Its size alone is from the true values of those that were checked."
+        said.append(by_labels if of_texts else by_sources)
     return " ".join(said)
+
+
+def _how_made(rows: list[Explanation]) -> str:
+    if not (counted := sum(bool(row.prop.phrases) for row in rows)):
+        return "A model read the texts for each."
+    if counted == len(rows):
+        return "Each was counted in the texts."
+    return "Words and marks were counted in the texts, and a model read them for the other rows."
 
 
 def is_clear(contrast: Contrast) -> bool:

@@ -2,14 +2,16 @@
 
 import math
 
+from armchair.agent.evidence.sentences import is_or_are
 from armchair.memory.records import SUPPORTED
 from armchair.tools.text.figures import amount, listed, plural, with_unit
+from armchair.tools.text.phrases import having
 
 from .answer import Answer, Explanation, answers, as_text, is_clear
 from .report import Report
 from .tally import BY_WHOM
 
-_NAMED, _LEADS = 3, 2
+_NAMED, _LEADS, _PHRASES = 3, 2, 2
 
 
 def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
@@ -29,7 +31,14 @@ def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
             f"{none} As a lead, it is {_ways(answer, best[:_LEADS])}." if grade == "lead" else none
         )
     held = sum(row.grade in SUPPORTED for row in tested)
-    said = f"{BY_WHOM[grade].capitalize()}, {answer.quantity} is {_ways(answer, best[:_NAMED])}."
+    by_whom, verb = (
+        BY_WHOM[grade],
+        "is" if answer.unit == "percentage points" else is_or_are(answer.quantity),
+    )
+    if answer.of_texts:
+        best = tested[:held]
+        by_whom = _by_whom_in_texts(best[:_NAMED])
+    said = f"{by_whom.capitalize()}, {answer.quantity} {verb} {_ways(answer, best[:_NAMED])}."
     also = sum(row.grade in SUPPORTED for row in elsewhere)
     more = f" {also} more held for another {answer.outcome.label}." * bool(also)
     return f"{said} Of {count}, {held} held{' for this' * bool(also)}{_together(answer)}.{more}"
@@ -38,13 +47,14 @@ def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
 def what_is_ruled_out(answer: Answer) -> str:
     """Down to the size that the intervals allow, for the narrowest and for the rest."""
     bounds = sorted(
-        (max(map(abs, span[1:])), row.label)
+        (max(map(abs, span[1:])), _named(row))
         for row in answer.rows
         if row.grade == "not_found" and (span := answer.spans(row)[0]) and span[1] * span[2] <= 0
     )
-    said, narrowest, rest = [], bounds[:_NAMED], bounds[_NAMED:]
+    named = 1 if answer.of_texts else _NAMED  # each may be a list of words itself
+    said, narrowest, rest = [], bounds[:named], bounds[named:]
     if narrowest:
-        names = listed([f'"{label}"' for _, label in narrowest])
+        names = listed([name for _, name in narrowest])
         what = "difference" if answer.in_own_units else "correlation"
         others = (
             f", and {_under(answer, rest[-1][0])} for {plural(len(rest), 'other')}" if rest else ""
@@ -64,6 +74,28 @@ def so_far(report: Report, seconds_left: float) -> str:
     return ""
 
 
+def _by_whom_in_texts(rows: list[Explanation]) -> str:
+    read = [row for row in rows if not row.prop.phrases]
+    if not read:
+        return "as counted"
+    if all(row.grade == "checked" for row in read):
+        return "as your labels bear out"
+    return "as the model reads them" if read == rows else "as counted, or read by the model"
+
+
+def _named(row: Explanation) -> str:
+    """Phrases have their own quotation marks."""
+    return f"texts {_group(row)}" if row.prop.phrases else f'"{row.label}"'
+
+
+def _group(row: Explanation) -> str:
+    """The table has every phrase."""
+    if len(phrases := row.prop.phrases) <= _PHRASES:
+        return row.group
+    first = having(phrases[:_PHRASES]).replace(" or ", ", ")
+    return row.group.replace(having(phrases), f"{first} or the like")
+
+
 def _ways(answer: Answer, rows: list[Explanation]) -> str:
     groups: dict[str, list[str]] = {}
     for place, row in enumerate(rows):
@@ -74,7 +106,7 @@ def _ways(answer: Answer, rows: list[Explanation]) -> str:
             size = f" (by {with_unit(number, answer.unit)})"
         whom = "those" if place else answer.population
         groups.setdefault("higher" if row.r[0] > 0 else "lower", []).append(
-            f"{whom} {row.group}{size}"
+            f"{whom} {_group(row)}{size}"
         )
     return ", and ".join(f"{way} among {listed(own)}" for way, own in groups.items())
 
@@ -84,7 +116,7 @@ def _together(answer: Answer) -> str:
     if not joint:
         return ""
     left = [
-        f'"{row.label}"'
+        _named(row)
         for row, size in joint
         if is_clear(size) and row.r and size.difference * row.r[0] > 0
     ]
@@ -92,7 +124,9 @@ def _together(answer: Answer) -> str:
     held = sum(row.grade in SUPPORTED for row in answer.rows)
     if len(left) == held:
         return f", even {beside}"
-    which = f"only {listed(left)}" if 0 < len(left) <= _NAMED else len(left) or "none"
+    which = f"only {len(left)} of those" if left else "none"
+    if 0 < len(left) <= _NAMED and not answer.of_texts:
+        which = f"only {listed(left)}"
     return f", but {which} still {'show' if left[1:] else 'shows'} {beside}"
 
 

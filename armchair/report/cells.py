@@ -8,7 +8,7 @@ from armchair.memory.records import PLACEBO, Cell, Property, Reading, Trait
 from armchair.tools.text.figures import every_digit, shown_unit
 
 MARKS = "~ marks a model's estimate, and ✔ a checked value."
-GIVERS = {"model": "The model", "source": "A source", "table": "Your table", "person": "You"}
+_GIVERS = {"model": "The model", "source": "A source", "table": "Your table", "person": "You"}
 
 
 def heading(prop: Property) -> str:
@@ -22,11 +22,21 @@ def definition(prop: Property, simulated: bool) -> str:
     if prop.rewording:
         also = "And, counted in reverse" if prop.reverse_keyed else "Also as"
         said.append(f"{also}: {prop.rewording}")
+    if prop.phrases:
+        said.append("Code counts it, by whole words and in any case.")
     if prop.mention:
         said.append("It records whether the entity's document says so, not whether it is so.")
     if prop.requires:
         said.append(f"Asked only after a yes to “{prop.requires}”")
     return " ".join(said)
+
+
+def giver(cell: Cell, prop: Property) -> str:
+    if cell.state == "inferred":
+        return "A probe, from the model's answers on other texts"
+    if prop.phrases and cell.method:
+        return "Counted in the text"
+    return _GIVERS[cell.origin] + ", reading a document" * cell.was_read
 
 
 def cell_text(cell: Reading | None, prop: Property) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from armchair.agent.evidence.sentences import is_or_are
 from armchair.memory.records import Association, Finding, Property
 from armchair.tools.text.figures import amount, shown_unit, with_unit
 
@@ -28,9 +29,10 @@ def in_own_units(
         side = f"{exposure.label} above " + (f'"{below[-1]}"' if below else split)
     share = traits[1] or f"with {_condition(outcome, result.levels[1])}"
     points = "points" * (outcome.kind == "ordinal")
+    it_is = f"{outcome.label} {is_or_are(outcome.label)}"
     scale, what, unit = {
-        "shift": (1, f"{outcome.label} is typically", shown_unit(outcome)),
-        "mean": (1, f"{outcome.label} is on average", shown_unit(outcome) or points),
+        "shift": (1, f"{it_is} typically", shown_unit(outcome)),
+        "mean": (1, f"{it_is} on average", shown_unit(outcome) or points),
         "share": (100, f"the share {share} is", "%"),
     }[contrast.measure]
     figures = 3 if outcome.kind == "number" else 2

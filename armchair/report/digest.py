@@ -1,13 +1,16 @@
 """The run in one minute: the memo, and the lists that it is made from."""
 
 from armchair.agent.evidence.sentences import whose
+from armchair.agent.settings import LABELS
 from armchair.memory.records import (
+    BY_A_MODEL,
     MOST_PEOPLE_COUNTED,
     SUPPORTED,
     Cell,
     Command,
     Finding,
     Hypothesis,
+    Population,
     Record,
     RunInfo,
     Sampling,
@@ -156,7 +159,7 @@ def _nothing_usable(store: Store) -> list[Passage]:
     cause = "Each had nearly the same answer for all"
     if not states:
         cause = "No question could be written for any"
-    elif 2 * states.count("estimated") < len(states):
+    elif 2 * sum(state in BY_A_MODEL for state in states) < len(states):
         cause = "Most of their cells were unknown"
     said = {
         "The answer so far": f"No explanation could be measured: {some(tried, 3)}. {cause}.",
@@ -197,10 +200,13 @@ def _answer(
     findings = report.store.all(Finding, id=[row.id for row in table.rows])
     by_id = {finding.id: finding for finding in findings}
     opening = [Line(text=f"{f.answer} {_claimed(f)}", finding=f) for f in asked]
-    source = whose(findings[0]) if findings else ""
+    source = "your texts" if table.of_texts else whose(findings[0]) if findings else ""
     opening.append(Line(text=what_held(table, source, other_levels)))
     shown = [by_id[row.id] for row in table.best_first[:1] if row.grade in (*SUPPORTED, "lead")]
     others = [f for f in best if f.id not in by_id and f not in asked]
+    if table.of_texts:  # the next step is for the strongest row that a model read
+        unchecked = [by_id[row.id] for row in table.best_first if row.grade == "estimated"]
+        shown = unchecked[:1] or shown
     top = report.accounts(shown)
     passages = {
         "The answer so far": opening,
@@ -230,8 +236,10 @@ def _left_out(store: Store) -> list[Line]:
 
 
 def _set_aside(store: Store) -> str:
-    names = [f'"{name}"' for (name,) in store.fields(Variable, "name", state="restating")]
-    return f"Set aside, as only restating the outcome: {some(names, _OTHERS)}." * bool(names)
+    names = [name for (name,) in store.fields(Variable, "name", state="restating")]
+    more = f"; and {len(names) - _OTHERS:,} more" * (len(names) > _OTHERS)
+    that = "; that ".join(names[:_OTHERS])
+    return f"Set aside, as only restating the outcome: texts that {that}{more}." * bool(names)
 
 
 def _claimed(finding: Account) -> str:
@@ -244,8 +252,8 @@ def _next_step(store: Store, table: Answer, top: list[Account]) -> str:
     for finding in top:
         if finding.estimates and finding.grade != "checked":
             return _study(store, finding)
-        label = table.best_first[0].label
-        return f'Test "{label}" on other {table.population}. Nothing here shows a cause.'
+        what = "what held" if table.of_texts else f'"{table.best_first[0].label}"'
+        return f"Test {what} on other {table.population}. Nothing here shows a cause."
     if any(row.stopped for row in table.rows):
         return (
             "Try other explanations with --hypotheses, or narrow these intervals with --complete."
@@ -254,12 +262,18 @@ def _next_step(store: Store, table: Answer, top: list[Account]) -> str:
 
 
 def _study(store: Store, finding: Finding) -> str:
+    population_id = store.get(Hypothesis, finding.id).population_id
+    if store.get(Population, population_id).text_column:
+        more = "more" if finding.share_checked else "random"
+        return (
+            f"Label {LABELS} {more} texts, to see whether this holds as you read them: on the "
+            "page, or with `armchair label RUN -o labels.xlsx`."
+        )
     # More simulated people make the effect no surer.
     known = min(finding.n, MOST_PEOPLE_COUNTED) if finding.simulated else finding.n
     rows = rows_needed(finding.effect or 0, known)
     size = f"about {max(round(rows, -1), 20):,.0f}" if rows < 10_000 else "very many"
     sides = " and ".join(f'"{label}"' for label in finding.estimates)
-    population_id = store.get(Hypothesis, finding.id).population_id
     sampling = store.find(Sampling, Sampling.id_for(population_id, None))
     if sampling and 0 < (in_all := sampling.class_size) < rows:
         return (

@@ -63,7 +63,7 @@ def definitions(
         cells, text = [row[place][0] for row in table], definition(prop, finding.simulated)
         if spread := answers(cells, prop):
             text += f" Answers: {spread}."
-        states = f"Cells: {counts(Counter(map(_state, cells)))}."
+        states = f"Cells: {counts(Counter(_state(cell, prop) for cell in cells))}."
         found.append(Definition(role=roles[place], heading=heading(prop), text=text, cells=states))
     return found
 
@@ -92,9 +92,13 @@ def steps(
     return found
 
 
-def _state(cell: Cell | None) -> str:
+def _state(cell: Cell | None, prop: Property) -> str:
     if cell is None:
         return "empty"
+    if cell.state == "inferred":
+        return "inferred by a probe"
+    if prop.phrases and cell.state == "given":
+        return "counted"
     return "read" if cell.was_read and cell.answer is not None else cell.state
 
 

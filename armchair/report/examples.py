@@ -17,7 +17,7 @@ _MOST_LOOKED_AT = 300
 
 def examples(store: Store, finding: Finding, dossier: Dossier) -> str:
     design = dossier.design
-    if not design or design.curved or finding.simulated:
+    if not design or design.curved or finding.simulated or finding.of_texts:  # "row 12"
         return ""
     if finding.grade not in (*SUPPORTED, "lead"):
         return ""

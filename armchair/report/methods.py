@@ -1,13 +1,25 @@
-"""The paragraph that a paper would need on how the results were made."""
+"""What a paper would need on how the results were made."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from armchair.agent.trees.picture import Tree
-from armchair.memory.records import Finding, Hypothesis, Population, Property, RunInfo, Sampling
+from armchair.memory.records import (
+    Design,
+    Entity,
+    Finding,
+    Hypothesis,
+    Population,
+    Property,
+    RunInfo,
+    Sampling,
+    Variable,
+)
 from armchair.tools.frames.base import describe_frame
 from armchair.tools.templates import render
 
+from .codes import Code
 from .provenance import proposers
 from .report import Report
 from .status import Status, run_state
@@ -20,6 +32,7 @@ def methods(
     tree: Tree | None,
     estimated: Sequence[Property],
     corrected: int,
+    codes: Sequence[Code],
 ) -> str:
     """`estimated` are the columns that hold a model's values. `corrected` counts cells."""
     store = report.store
@@ -30,6 +43,11 @@ def methods(
     text = render(
         Path(__file__).with_name("methods.jinja"),
         populations=populations,
+        of_texts=any(each.text_column for each, _ in populations),
+        any_counted=store.rows("SELECT 1 FROM properties WHERE len(phrases) > 0 LIMIT 1"),
+        any_added=any(ids for (ids,) in store.fields(Design, "added_ids")),
+        set_aside=store.count(Variable, state="restating"),
+        parts=Counter(part for (part,) in store.fields(Entity, "part")),
         any_estimated=bool(estimated),
         any_brought=not all(prop.question for prop in estimated),
         any_read=store.rows("SELECT 1 FROM cells WHERE origin = 'model' AND address != '' LIMIT 1"),
@@ -43,7 +61,11 @@ def methods(
         tree=tree,
         corrected=corrected,
     )
-    return " ".join(text.split())
+    paragraphs = [text]
+    if codes:
+        template = Path(__file__).with_name("methods_of_codes.jinja")
+        paragraphs.append(render(template, codes=codes, findings=findings))
+    return "\n\n".join(" ".join(each.split()) for each in paragraphs)
 
 
 def caveat(report: Report) -> str:

@@ -1,8 +1,9 @@
 """The entities of a finding, with the cells that were tested and any checks of them."""
 
 from armchair.agent.evidence.grading import Dossier
+from armchair.agent.evidence.labels import checks_in
 from armchair.agent.evidence.tested import Tested
-from armchair.memory.records import Cell, Entity, Finding, standing
+from armchair.memory.records import Cell, Entity, Finding
 from armchair.memory.store import Store
 
 from .account import Row
@@ -15,7 +16,7 @@ def rows_of(store: Store, dossier: Dossier) -> list[Row]:
     tested = Tested.as_tested(store, design, [id for test in latest for id in test.cell_ids])
     column_ids = design.column_ids[:1] * (design.kind == "share") + design.column_ids
     x, y, *further = (tested.cells[id] for id in column_ids)
-    true_x, true_y, *checks = (_checks(store.all(Cell, property_id=id)) for id in column_ids)
+    true_x, true_y, *checks = (checks_in(store.all(Cell, property_id=id)) for id in column_ids)
     ids = tested.entity_ids if design.subgroup else {id for each in (x, y, *further) for id in each}
     return [
         Row(
@@ -41,10 +42,3 @@ def rows_told(finding: Finding, dossier: Dossier, rows: list[Row]) -> str:
         f"Of these {len(rows):,} entities, the result rests on the {finding.n:,} {part}that have "
         "every value."
     )
-
-
-def _checks(history: list[Cell]) -> dict[str, Cell]:
-    """A correction of a checked cell mends the check or, with "unknown", withdraws it."""
-    checked = standing([cell for cell in history if cell.state == "checked" or cell.undoes])
-    now = standing([cell for cell in history if cell.entity_id in checked])
-    return {id: cell for id, cell in now.items() if cell.answer is not None}

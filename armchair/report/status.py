@@ -2,15 +2,25 @@
 
 from typing import Any
 
-from armchair.agent.settings import Settings
-from armchair.memory.records import Command, Entity, Finding, Hypothesis, Record, RunInfo, Spend
+from armchair.agent.evidence.labels import codes_of
+from armchair.agent.settings import LABELS, Settings
+from armchair.memory.records import (
+    Cell,
+    Command,
+    Entity,
+    Finding,
+    Hypothesis,
+    Record,
+    RunInfo,
+    Spend,
+)
 from armchair.memory.store import Store
 
 from ..shell import quoted
 from .tally import Tally
 
 WIKIMEDIA = ["wikidata", "wikipedia"]
-_A_TABLE = "TABLE"
+_A_TABLE, _BY_LABELS = "TABLE", "LABELS"
 _COMMANDS_SHOWN = 20
 _BEST = 10
 
@@ -92,11 +102,21 @@ def how_to_check(status: Status, run: object) -> tuple[str, str] | None:
     """What the command does, and the command."""
     if status.live or not status.checks_to_try:
         return None
+    if status.checks_to_try == [_BY_LABELS]:
+        return how_to_label(run)
     flags = [word for source in status.checks_to_try for word in ("--check", source)]
     what = "(this sends the entities' names to Wikimedia)"
     if status.checks_to_try == [_A_TABLE]:
         what = "against a table of true values, unless you check cells yourself on their pages"
     return f"To check the findings {what}:", quoted("armchair", "resume", run, *flags)
+
+
+def how_to_label(run: object) -> tuple[str, str]:
+    return (
+        f"To see whether the model reads them as you do, label {LABELS} random texts, on the page "
+        "or in a sheet:",
+        quoted("armchair", "label", run, "-o", "labels.xlsx"),
+    )
 
 
 def _limits(run: RunInfo) -> dict[str, float | None]:
@@ -121,6 +141,8 @@ def _checks_to_try(store: Store, run: RunInfo) -> list[str]:
     best = store.top(Finding, "score", _BEST, grade=["estimated", "lead"], simulated=False)
     if settings.check or not any(f.p is not None and f.estimates for f in best):
         return []
+    if codes_of(store):
+        return [_BY_LABELS] * (not store.count(Cell, state="checked", origin="person"))
     if settings.read in (None, *WIKIMEDIA):  # what was read cannot check its own reading
         return [source for source in WIKIMEDIA if source != settings.read]
     return [_A_TABLE]

@@ -49,7 +49,10 @@ def summary(store: Store, finding: Finding, dossier: Dossier, props: Sequence[Pr
     result, grade = last.result, finding.grade
     said = [_outcome(finding, dossier), finding.reason, *_type_sizes(result)]
     if grade == "artefact" and not finding.reason:
-        said[1] = f"The {'real answers' if finding.simulated else 'sources'} explain it away."
+        checks = (
+            "real answers" if finding.simulated else "labels" if finding.of_texts else "sources"
+        )
+        said[1] = f"The {checks} explain it away."
     if result.wordings:
         said += [_high_ends(props[:2]), _wordings(result, props[1])]
     if grounding and grade == "not_found":
@@ -81,6 +84,8 @@ def basis(finding: Finding, props: Sequence[Property], checked: int, looked_up: 
             real = f"{checked} real respondents"
             return f"The corrected r rests on {real}, and all else on simulated people."
         return "This is the model's picture of people. No real person was asked."
+    if finding.of_texts:
+        return _basis_in_texts(finding, checked)
     if not finding.estimates:
         return "Rests on the values in your table."
     rests = "Rests on a model's estimates"
@@ -96,9 +101,19 @@ def basis(finding: Finding, props: Sequence[Property], checked: int, looked_up: 
     return f"{rests}, which were not checked against sources."
 
 
+def _basis_in_texts(finding: Finding, checked: int) -> str:
+    if not finding.estimates:
+        return "Rests on a count of words in the texts. No model made any value."
+    if not checked:
+        return "Rests on a model's reading of the texts, which no labels have corrected."
+    corrected = f"The corrected {name_of_effect(finding.kind)} also rests on {checked} labels."
+    return f"Rests on a model's reading of the texts. {corrected}"
+
+
 def extent(finding: Finding, checked: int, looked_up: bool) -> str:
     checks = f"{checked} checked" if checked else "not corrected" if looked_up else "not checked"
-    return f"{plural(finding.n, 'entity', 'entities')}{f' · {checks}' * bool(finding.estimates)}"
+    rows = plural(finding.n, *(("text",) if finding.of_texts else ("entity", "entities")))
+    return f"{rows}{f' · {checks}' * bool(finding.estimates)}"
 
 
 def _allowed(finding: Finding, dossier: Dossier) -> list[float]:
@@ -112,7 +127,8 @@ def _deciding_correction(finding: Finding, dossier: Dossier) -> Grounding | None
 
 
 def _checked(finding: Finding, grounding: Grounding) -> str:
-    return f"{grounding.checked} {'real respondents' if finding.simulated else 'checked entities'}"
+    checked = "labelled texts" if finding.of_texts else "checked entities"
+    return f"{grounding.checked} {'real respondents' if finding.simulated else checked}"
 
 
 def _outcome(finding: Finding, dossier: Dossier) -> str:
@@ -130,7 +146,8 @@ def _outcome(finding: Finding, dossier: Dossier) -> str:
     elif grade in ("observed", "simulated"):
         verdict = f"Held in {sample}"
     elif grade == "estimated":
-        verdict = f"The model's estimates show it for {sample}"
+        shows = "reading shows" if finding.of_texts else "estimates show"
+        verdict = f"The model's {shows} it for {sample}"
     elif grade == "lead" and confirmed:
         verdict = f"{seen}, and no more than a lead"
     elif grade == "lead":

@@ -3,10 +3,18 @@
 from armchair.memory.records import FindingKind
 from armchair.tools.text.figures import figure
 
+Span = tuple[float, float, float]  # a value, and the ends of its interval
+
 # A sign for each grade, so that none depends on colour, and what it means.
 GRADES = {
-    "checked": ("✔", "It holds after a random sample of its cells was checked against sources."),
-    "observed": ("■", "It holds in your own values. No model made any of them."),
+    "checked": (
+        "✔",
+        "It holds after a random sample of its cells was checked, by sources or by you.",
+    ),
+    "observed": (
+        "■",
+        "It holds in your own values, or in counts of your texts. No model made any.",
+    ),
     "estimated": ("●", "A pattern in the model's estimates. It may not be true of the world."),
     "simulated": ("◇", "Held in simulated people. It is only the model's picture of people."),
     "lead": ("◐", "Seen only once, or in columns that the model may not know."),

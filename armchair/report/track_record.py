@@ -2,9 +2,12 @@
 
 from statistics import median
 
+from armchair.agent.evidence.labels import codes_of
 from armchair.memory.records import Challenge, Finding, Grounding, Population
 from armchair.memory.store import Store
+from armchair.tools.text.figures import plural
 
+from .codes import codes
 from .tally import Tally
 
 _NOTABLY = 0.1
@@ -18,12 +21,33 @@ def track_record(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:
     if not store.count(Finding):  # rows may be under way, on estimates
         return []
     if not any(labels for (labels,) in store.fields(Finding, "estimates")):
-        return ["Every value that was tested is from your table, and no finding shows a cause."]
+        counted = store.rows("SELECT 1 FROM properties WHERE len(phrases) > 0 LIMIT 1")
+        own = "is from your table" + " or counted in its texts" * bool(counted)
+        return [f"Every value that was tested {own}, and no finding shows a cause."]
     return [
-        *_against_sources(store, tally, any_looked_up),
+        *(_against_labels(store, tally) or _against_sources(store, tally, any_looked_up)),
         *_against_itself(store),
         "No finding shows a cause, or a fact about any one entity.",
     ]
+
+
+def _against_labels(store: Store, tally: Tally) -> list[str]:
+    """Empty unless the model read a column of texts."""
+    if not (count := len(codes_of(store))):
+        return []
+    read = f"A model read the texts for {plural(count, 'question')}"
+    if not (labelled := codes(store, only_labelled=True)):
+        exact = " Counts of words are exact." * bool(tally.grades["observed"])
+        return [f"{read}, and nobody has compared its reading with their own.{exact}"]
+    said = f"{read}, and you labelled texts for {len(labelled)}."
+    if kappas := sorted(code.kappa[0] for code in labelled if code.kappa):
+        span = " to ".join(dict.fromkeys(f"{kappa:z.2f}" for kappa in (kappas[0], kappas[-1])))
+        picked = ", partly on texts that you picked" * (not all(c.random for c in labelled))
+        said += f" Its kappa against you is {span}{picked}."
+    if corrected := tally.corrected.total():
+        held = tally.corrected["checked"]
+        said += f" Findings corrected by your labels: {corrected}. Borne out: {held}."
+    return [said]
 
 
 def _against_sources(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:

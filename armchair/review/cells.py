@@ -20,6 +20,7 @@ from armchair.memory.records import (
     Reading,
     Record,
     Test,
+    Text,
     stable_id,
     standing,
 )
@@ -46,6 +47,7 @@ class CellInFull(Record):
     stated: list[Lookup]  # the sentences of its own document that state a read value
     calls: dict[str, Call]
     simulated: bool
+    text: str  # of its row, if that has one
     lessons: dict[str, str]  # what each that taught it did
 
 
@@ -121,6 +123,7 @@ def cell(store: Store, entity_id: str, property_id: str) -> CellInFull:
         prop=prop,
         history=history,
         simulated=store.get(Population, entity.population_id).simulated,
+        text="".join(text for (text,) in store.fields(Text, "text", id=entity_id)),
         current=standing(history).get(entity_id),
         stated=store.all(Lookup, entity_id=entity_id, property_id=property_id, note=ECHO),
         correction=_correction(history),
@@ -201,16 +204,20 @@ def typed_value(text: str, prop: Property, state: str, *, may_be_unknown: bool) 
 def _apply(store: Store, cell: Cell, reason: str) -> list[Change]:
     from armchair.agent.evidence.revision import revise
 
-    before = {finding.id: finding for finding in Report(store).ranked()}
+    before = Report(store).ranked()
     with store.transaction():
         store.add(cell)
         revise(store, cell, reason)
-    changed = [
-        after
-        for after in store.all(Finding)
-        if (after.grade, after.effect) != (before[after.id].grade, before[after.id].effect)
+    return changes(before, Report(store).accounts(store.all(Finding)))
+
+
+def changes(before: list[Account], after: list[Account]) -> list[Change]:
+    was = {finding.id: finding for finding in before}
+    return [
+        Change(before=old, after=now)
+        for now in after
+        if (old := was.get(now.id)) and (now.grade, now.effect) != (old.grade, old.effect)
     ]
-    return [Change(before=before[each.id], after=each) for each in Report(store).accounts(changed)]
 
 
 def _locate(store: Store, entity: str, column: str) -> tuple[Entity, Property]:

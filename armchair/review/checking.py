@@ -1,8 +1,7 @@
 """A person looks up a finding's sample of cells, one at a time."""
 
-from contextlib import suppress
-
-from armchair.agent.evidence.grading import Dossier, publish
+from armchair.agent.evidence.grading import Dossier
+from armchair.agent.evidence.labels import PERSON, looked_at
 from armchair.agent.settings import Settings
 from armchair.memory.records import (
     Cell,
@@ -55,7 +54,7 @@ class Queue(Record):
 
 @reads
 def queue(store: Store, finding_id: str) -> Queue:
-    from armchair.agent.evidence.checks import PERSON, Checking
+    from armchair.agent.evidence.checks import Checking
 
     finding = Report(store).account(find_finding(store, finding_id))
     plan = store.find(CheckPlan, finding.id)
@@ -89,6 +88,7 @@ def queue(store: Store, finding_id: str) -> Queue:
 
 @writes
 def start_checking(store: Store, finding_id: str) -> None:
+    from armchair.agent.evidence.by_hand import take_due_look
     from armchair.agent.evidence.checks import Checking
 
     finding = find_finding(store, finding_id)
@@ -103,7 +103,7 @@ def start_checking(store: Store, finding_id: str) -> None:
     if checking.plan is None:
         settings = Settings.build({}, store.get(RunInfo, "run").settings)
         checking.draw(complete, settings.checks, settings.seed, by_hand=True)
-    _take_due_look(store, finding.id)
+    take_due_look(store, checking)
 
 
 @writes
@@ -120,26 +120,21 @@ def check(
 
     With `replaces`, the length of the cell's history as it was shown, it takes an answer's place.
     """
-    from armchair.agent.evidence.checks import PERSON, Checking
+    from armchair.agent.evidence.by_hand import take_due_look
+    from armchair.agent.evidence.checks import Checking
     from armchair.agent.evidence.revision import revise
 
     planned = store.count(CheckPlan, id=finding_id)
     with store.transaction():
         earlier = store.find(Lookup, stable_id(entity_id, property_id, PERSON))
         if earlier and replaces is not None:
-            _withdraw(store, earlier, replaces)
+            withdraw(store, earlier, replaces)
         waiting = Checking(store, finding_id).progress(PERSON).waiting if planned else []
         prop = next((p for id, p in waiting if (id, p.id) == (entity_id, property_id)), None)
         if prop is None:
             raise Conflict("That cell was answered in another tab.")
         who = store.get(Entity, entity_id)
-        lookup = Lookup(
-            id=stable_id(who.id, prop.id, PERSON),
-            entity_id=who.id,
-            property_id=prop.id,
-            source=PERSON,
-            found=value is not None,
-        )
+        lookup = looked_at(who.id, prop, found=value is not None)
         store.remove(lookup)
         store.add(lookup)
         if value is not None:
@@ -147,7 +142,7 @@ def check(
             answer = by_a_person(who, prop, history_of(store, who, prop, None), reading)
             store.add(answer := answer.but(address=tidy(where)[:LONGEST_REASON]))
             revise(store, answer, f"{who.label}: {prop.label} was checked")
-        _take_due_look(store, finding_id)
+        take_due_look(store, Checking(store, finding_id))
 
 
 @writes
@@ -156,12 +151,10 @@ def undo_check(store: Store, finding_id: str, entity_id: str, property_id: str, 
     last = _last_answer(store, finding_id)
     if last is None or (last.entity_id, last.property_id) != (entity_id, property_id):
         raise Conflict("The checks have moved on in another tab. Look again, then undo.")
-    _withdraw(store, last, seen)
+    withdraw(store, last, seen)
 
 
 def _last_answer(store: Store, finding_id: str) -> Lookup | None:
-    from armchair.agent.evidence.checks import PERSON
-
     if (plan := store.find(CheckPlan, finding_id)) is None:
         return None
     columns = store.get(Design, finding_id).measured_ids
@@ -169,7 +162,7 @@ def _last_answer(store: Store, finding_id: str) -> Lookup | None:
     return next(iter(store.top(Lookup, "seq", 1, source=PERSON, **own)), None)
 
 
-def _withdraw(store: Store, lookup: Lookup, seen: int) -> None:
+def withdraw(store: Store, lookup: Lookup, seen: int) -> None:
     """The queue then offers the cell again."""
     from armchair.agent.evidence.revision import revise
 
@@ -194,16 +187,3 @@ def _passages(store: Store, entity_id: str, prop: Property) -> list[Passage]:
     sources: list[Cell | Lookup] = [*store.all(Lookup, **own), *store.all(Cell, **own)]
     found = {s.quote: Passage(quote=s.quote, address=s.address, credit=s.credit) for s in sources}
     return [passage for quote, passage in found.items() if quote]
-
-
-def _take_due_look(store: Store, finding_id: str) -> None:
-    from armchair.agent.evidence.checks import PERSON, Checking
-    from armchair.agent.evidence.sizing import correct_size
-
-    checking = Checking(store, finding_id)
-    progress = checking.progress(PERSON)
-    if count := checking.due_look(progress):
-        with suppress(Unmeasurable):  # the queue shows why
-            store.add(checking.correct(count, progress.truth))
-            correct_size(store, finding_id)
-            publish(store, finding_id)

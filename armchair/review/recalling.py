@@ -37,6 +37,8 @@ def rests_on_memory(store: Store) -> bool:
     info = store.get(RunInfo, "run")
     if info.command != "run" or info.settings.get("read") or "has_names" in info.arguments:
         return False
+    if any(column for (column,) in store.fields(Population, "text_column")):
+        return False
     designs = store.all(Design, id=[row.id for row in _rows(store)])
     props = store.all(Property, id=[id for design in designs for id in design.side_ids])
     return any(prop.question for prop in props)

@@ -33,6 +33,7 @@ class Pulse(Record):
     """The little that an open page asks for each second."""
 
     command: str
+    has_texts: bool = False
     version: str = ""  # of a live run: it changes when what its pages show does
     status: Status | None = None
     cells: int = 0
@@ -46,13 +47,14 @@ def text_column(store: Store) -> str:
 @reads
 def pulse(store: Store, with_cells: bool = False) -> Pulse:
     if not store.owned:
-        return Pulse(command=info(store).command)
+        return Pulse(command=info(store).command, has_texts=bool(text_column(store)))
     shown: list[type[Record]] = [RunInfo, Hypothesis, Glimpse, Finding, Command, Node, Lookup]
     shown += [Cell, Entity] if with_cells else []
     now = status(store, count_cells=False)
     version = stable_id(os.getpid(), id(store), [store.writes[kind.table] for kind in shown])
     cells = store.rows("SELECT coalesce(max(seq), 0) FROM cells")[0][0]
-    return Pulse(command=now.command, version=version, status=now, cells=cells)
+    has_texts = bool(text_column(store))
+    return Pulse(command=now.command, has_texts=has_texts, version=version, status=now, cells=cells)
 
 
 @reads

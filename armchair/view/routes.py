@@ -27,6 +27,8 @@ _SCREENS: dict[str, tuple[Screen, Form | None]] = {
     "findings/{id}": (screens.finding, screens.steer),
     "findings/{id}/check": (screens.queue, screens.check),
     "cells/{entity}/{property}": (screens.cell, screens.correct),
+    "codes": (screens.codes, None),
+    "codes/{property}": (screens.texts_to_label, screens.label),
     "tree": (screens.tree, screens.steer),
     "tables": (screens.tables, None),
     "pulse": (screens.pulse, None),

@@ -5,11 +5,12 @@ from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
-from armchair.memory.records import Action
+from armchair.memory.records import Action, Property
 
 from ..pages.limits import typed_limits, without_flags
+from ..report.excerpts import Excerpt
 from ..report.status import how_to_check
-from ..review import cells, checking, findings, runs, steering
+from ..review import cells, checking, findings, labelling, runs, steering
 from ..shell import quoted
 from .visit import Visit
 
@@ -26,11 +27,13 @@ def overview(visit: Visit) -> web.Response:
         levels = [
             each for each in visit.ask(runs.answers, main.outcome.id) if each.title != main.title
         ]
+    props = [row.prop for table in filter(None, [main, *levels]) for row in table.rows]
     response = visit.show(
         "overview.html",
         status=status,
         digest=digest,
         other_levels=levels,
+        texts=_having(visit, props),
         new=visit.ask(findings.changed_since, since),
         path=_path(visit),
         how_to_check=how_to_check(status, visit.folder and visit.folder.path),
@@ -53,7 +56,10 @@ def listing(visit: Visit) -> web.Response:
 def finding(visit: Visit) -> web.Response:
     found = visit.ask(findings.in_full, visit.part("id"))
     children = visit.ask(findings.children, found.id) if found.follow_ups else []
-    return visit.show("finding.html", f=found, children=children, size=_ROWS_OF_A_FINDING)
+    texts = _having(visit, found.columns)
+    return visit.show(
+        "finding.html", f=found, children=children, texts=texts, size=_ROWS_OF_A_FINDING
+    )
 
 
 def cell(visit: Visit) -> web.Response:
@@ -67,6 +73,14 @@ def queue(visit: Visit) -> web.Response:
     ids = [visit.typed.get(name, "") for name in ("entity", "property")]
     named = visit.ask(cells.cell, *ids) if all(ids) else None
     return visit.show("queue.html", q=visit.ask(checking.queue, visit.part("id")), named=named)
+
+
+def codes(visit: Visit) -> web.Response:
+    return visit.show("codes.html", codes=visit.ask(labelling.codes), path=_path(visit))
+
+
+def texts_to_label(visit: Visit) -> web.Response:
+    return visit.show("label.html", q=visit.ask(labelling.label_queue, visit.part("property")))
 
 
 def tree(visit: Visit) -> web.Response:
@@ -132,6 +146,26 @@ def check(visit: Visit) -> str:
     replaces = visit.number("seen") if action == "replace" else None
     visit.ask(checking.check, id, entity, column, value, typed.get("where", ""), replaces)
     return page
+
+
+def label(visit: Visit) -> str:
+    code, text, action = (
+        visit.part("property"),
+        visit.typed.get("entity", ""),
+        visit.typed.get("action"),
+    )
+    if action == "undo":
+        visit.ask(labelling.undo_label, code, text, visit.number("seen"))
+    else:
+        visit.ask(
+            labelling.label, code, text, None if action == "skip" else visit.typed.get("value", "")
+        )
+    return f"codes/{quote(code)}"
+
+
+def _having(visit: Visit, props: list[Property]) -> dict[str, list[Excerpt]]:
+    ids = [prop.id for prop in props if prop.is_of_texts]
+    return visit.ask(labelling.texts_having, ids) if ids else {}
 
 
 def _path(visit: Visit) -> str:

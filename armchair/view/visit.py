@@ -20,6 +20,7 @@ from ..review import runs
 
 _SECTIONS = {"": "Overview", "findings": "Findings", "tree": "Tree", "tables": "Tables"}
 _SECTIONS_OF = {"tree": {"tree": "Tree", "tables": "Tables"}}
+_OF_TEXTS = {"codes": "Codes", "tables": "Tables"}
 _SAME_VISIT = 1800  # seconds
 _YEAR = 365 * 86400
 
@@ -54,7 +55,10 @@ class Visit:
 
     @property
     def sections(self) -> dict[str, str]:
-        return _SECTIONS_OF.get(self.pulse.command, _SECTIONS)
+        sections = _SECTIONS_OF.get(command := self.pulse.command, _SECTIONS)
+        if not self.pulse.has_texts:
+            return sections
+        return _OF_TEXTS if command == "table" else sections | _OF_TEXTS
 
     def is_up_to_date(self) -> bool:
         """Whether a page that asks for news has none. A stored run is not even opened."""

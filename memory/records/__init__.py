@@ -60,6 +60,7 @@ from .scrutiny import (
 from .search import Action, Command, Move, Opening
 from .sweeps import THIRDS, Glimpse, Recollection, Size, Sweep
 from .tables import (
+    BY_A_MODEL,
     POPULATION_ID,
     Cell,
     CellState,

@@ -57,6 +57,10 @@ class Finding(Record):
     def is_correlation(self) -> bool:
         return self.kind in ("association", "trend")
 
+    @property
+    def of_texts(self) -> bool:
+        return any(prop and prop.is_of_texts for prop in (self.exposure, self.outcome))
+
     def margin(self, effect: float) -> float:
         """How far an effect lies from the baseline, on about the scale of a correlation."""
         return (effect - self.baseline) * (2 if self.kind == "share" else 1)

@@ -24,6 +24,8 @@ CellState = Literal[
     "failed",
 ]
 
+BY_A_MODEL: list[CellState] = ["estimated", "taught", "inferred"]
+
 POPULATION_ID = "p1"  # the one that a run starts with
 
 
@@ -134,6 +136,11 @@ class Property(Record):
     def is_asked(self) -> bool:
         """Of a model. Any other column is given, or computed."""
         return bool(self.question) and not self.phrases
+
+    @property
+    def is_of_texts(self) -> bool:
+        """Whether a text has something, as counted or as read."""
+        return self.coded or bool(self.phrases)
 
     @property
     def costs_by_the_row(self) -> bool:

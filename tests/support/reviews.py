@@ -30,6 +30,7 @@ _FILLING = [
     for what in ("arrived", "walked to the lake", "left", "had soup", "played cards")
     for day in ("Monday", "Friday", "Sunday")
 ]
+MISSED = SAYING["cold"][4]
 EFFECTS = {"cold": -1.5, "thanks": 1.2, "parking": 0.0}
 CODEBOOK = {
     "cold": ["Does the guest complain of being cold?", "yes/no"],
@@ -68,3 +69,9 @@ def script(body):
         found = [s for trait in SAYING if trait in question for s in SAYING[trait] if s in text]
         return {"quote": "".join(found[:1]), "value": bool(found)}
     return {"value": None}
+
+
+def misses_one(body):
+    """A reader that is deaf to one way of complaining of the cold."""
+    reply = script(body)
+    return {"quote": "", "value": False} if reply.get("quote") == MISSED else reply

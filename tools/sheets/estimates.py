@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from armchair.memory.records import InputError
+from armchair.memory.records import BY_A_MODEL, InputError
 
 from ..text.matching import letters
 from .sheet import Sheet, key, text_of
@@ -81,7 +81,7 @@ def _read_ledger(path: Path, names: set[str]) -> dict[str, ByName]:
         lines = csv.DictReader(file, restval="")
         for cell in lines if set(lines.fieldnames or ()) >= _OF_A_LEDGER else ():
             name, answer = identity(cell["entity"]), cell["value"] or cell.get("label")
-            if answer and name in names and cell["state"] in ("estimated", "taught"):
+            if answer and name in names and cell["state"] in BY_A_MODEL:
                 column, address = cell["column"], cell.get("address", "")
                 columns[column][name][_value(answer)] = address
                 if "current" in cell:
