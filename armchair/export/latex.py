@@ -28,7 +28,7 @@ def as_latex(answer: Answer) -> str:
     return "\n".join(
         [
             r"\begin{table}",
-            r"\centering\small",
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{_text(f'{answer.title}. {answer.note}')}}}",
             r"\begin{tabular}{p{0.3\linewidth}" + columns + "}",
             r"\toprule",
