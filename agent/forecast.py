@@ -42,9 +42,9 @@ class Preview(Record):
     hypothesis: str = ""
     plan: Path | None = None  # the file that holds it whole
     entities: int
-    names: list[str]  # the first few
+    names: list[str]  # the first few; texts have none
     properties: list[Property]
-    rows: list[list[str]]  # an entity, then its value of each property
+    rows: list[list[str]]  # an entity or its text, then its value of each property
     forecast: Forecast | None
 
 

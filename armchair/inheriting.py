@@ -78,7 +78,9 @@ def inheriting_job(
         records.append(
             Hypothesis(id=id, claim=job.question, population_id=population.id, plan=plan)
         )
-    arguments = {name: value for name, value in made_by.arguments.items() if name == "has_names"}
+    # No question can say which column of their table a user's texts are to explain.
+    kept = ["has_names", *["outcome", "covariates"] * bool(population.text_column and not plan)]
+    arguments = {name: value for name, value in made_by.arguments.items() if name in kept}
     arguments |= {"from": str(earlier.path.resolve())}
     arguments |= {"inputs": stable_id([each.model_dump() for each in records])} if records else {}
     return Job(job.command, job.question, arguments, records, earlier)

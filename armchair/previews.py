@@ -14,7 +14,18 @@ from armchair.agent.trees.proposing import propose_features, screen
 from armchair.agent.trees.shape import ROOT, Shape
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import Workbench
-from armchair.memory.records import Design, Entity, Finding, Hypothesis, InputError, Property, Sweep
+from armchair.memory.records import (
+    Design,
+    Entity,
+    Finding,
+    Hypothesis,
+    InputError,
+    Property,
+    Sweep,
+    Text,
+)
+from armchair.tools.text.figures import shorten
+from armchair.tools.text.names import tidy
 
 from .plans import write_plan
 from .report.cells import cell_text
@@ -22,6 +33,7 @@ from .report.cells import cell_text
 DRY_RUN = "That was a dry run."
 _NAMES = 12
 _ROWS = 3
+_OF_A_TEXT = 200  # characters
 _MOST_CELLS = 60
 _MOST_TESTED = 500
 
@@ -32,13 +44,14 @@ async def preview(
     sample = entities[: max(min(_ROWS, _MOST_CELLS // max(len(props), 1)), 1)]
     columns = [await bench.fillers.of(p).sample(p, sample) for p in props[:_MOST_CELLS]]
     await pilot(bench, props, entities)
+    texts = dict(bench.store.fields(Text, "id", "text", id=[entity.id for entity in sample]))
     return Preview(
         entities=len(entities),
-        names=[entity.label for entity in entities[:_NAMES]],
+        names=[] if texts else [entity.label for entity in entities[:_NAMES]],
         properties=list(props),
         rows=[
             [
-                entity.label,
+                shorten(tidy(texts.get(entity.id, "")), _OF_A_TEXT) or entity.label,
                 *(cell_text(c.get(entity.id), p) for c, p in zip(columns, props, strict=False)),
             ]
             for entity in sample

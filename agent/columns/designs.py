@@ -98,7 +98,7 @@ def plan_of_a_sweep(store: Store, sweep: Sweep) -> SweepPlan:
         design = store.get(Design, row.id)
         prop, tested = store.get(Property, design.exposure_id), store.get(Registration, row.id)
         explanation = PlannedExplanation(
-            **vars(_spelled_out(store, prop).but(phrases=prop.phrases, examples=prop.examples)),
+            **vars(_spelled_out(store, prop)),
             direction=DIRECTIONS[design.direction],
             explored=not store.count(Entity, id=tested.entity_ids, part="exploration"),
         )
@@ -126,6 +126,7 @@ def _spelled_out(store: Store, prop: Property) -> PlannedColumn:
     if prop.indicators:
         return PlannedColumn(name=prop.label, indicators=prop.indicators, **said)
     fields = prop.model_dump(include={"kind", "question", "unit", "min", "max", "levels"})
+    fields |= {"phrases": prop.phrases, "examples": prop.examples}
     return PlannedColumn(name=prop.label, **fields, **said)
 
 

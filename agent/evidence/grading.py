@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from armchair.memory.records import (
     ARTEFACT_CHECKS,
+    BY_A_MODEL,
     SUPPORTED,
     Association,
     Cell,
@@ -264,7 +265,7 @@ def _holds_estimates(store: Store, prop: Property, tests: list[Test]) -> bool:
     """A column of the user's is theirs alone only if the tests read no value that a model made."""
     if not (prop.supplied and tests):
         return prop.is_asked
-    made = store.fields(Cell, "id", property_id=prop.id, state=["estimated", "taught", "inferred"])
+    made = store.fields(Cell, "id", property_id=prop.id, state=BY_A_MODEL)
     return not {id for (id,) in made}.isdisjoint(id for test in tests for id in test.cell_ids)
 
 

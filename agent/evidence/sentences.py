@@ -10,6 +10,7 @@ Levels = tuple[str | None, str | None]
 
 _PLURALS = {"is": "are", "was": "were", "has": "have", "had": "had", "can": "can"}
 _AUXILIARIES = ("are", "were", "can", "could")  # which an adverb follows
+_OWN_MARKS = "\N{LEFT SINGLE QUOTATION MARK}"  # around a phrase that is counted
 COMPARATIVE = re.compile(r"\b(worse|better|harder|happier|unhappier|more|less)\b")
 # The first word that a preposition, a participle or the end follows.
 _HEAD = re.compile(r"(\w+)(?= (?:of|in|on|at|per|for|to|from|by|with|won|held|sold|\w+ed)\b|$)")
@@ -50,7 +51,10 @@ def claim_of(
 
 def question_of(population: Population, *sides: Variable) -> str:
     """Before exploration has chosen a direction."""
-    first, second = (f'"{side.name}"' for side in sides)
+    first, second = (
+        f"whether they {side.name}" if _OWN_MARKS in side.name else f'"{side.name}"'
+        for side in sides
+    )
     return f"Among {population.name}, does {first} go with {second}?"
 
 

@@ -24,6 +24,11 @@ _CLOSE, _SURE = 0.3, 0.3  # to the target by embeddings, and then by the model's
 _WHAT_IT_IS = re.compile(r"(?i)^(is|was) |\b(belong|count|qualify)\b")
 _SAYS_NOTHING = re.compile(r"(?i)[\d\W]+|(very )?(high|low|large|small)|medium|middle|other")
 _WITH_UNIT = re.compile(r"(.+\?) \(([^()]+)\)")
+# Whoever it asks about, such as "the guest", a yes/no question of a text is asked as written.
+_A_CODE = re.compile(
+    r"(?i)(?:(?P<of_it>does (?:it|th(?:e|is) text))|(?:is|was|are|were|does|did|do|has|have|can)"
+    r"(?: the| this)?) (?P<rest>[^?]+)\?"
+)
 
 Sides = list[tuple[str, list[str]]]  # each group's name, and some of its members
 
@@ -135,6 +140,9 @@ def _read(text: str, population: Population) -> Property | None:
 def read_feature(text: str, population: Population) -> PlannedColumn | None:
     """A yes/no question, any question with its unit, or a quantity as in "weight (kg)"."""
     text, noun = text.strip(), re.escape(population.singular)
+    if population.text_column and (code := _A_CODE.fullmatch(text)):
+        name, phrase = " ".join(code["rest"].split()[:6]), code["rest"] * bool(code["of_it"])
+        return PlannedColumn(name=name[:120], phrase=phrase[:120], kind="binary", question=text)
     if asked := _WITH_UNIT.fullmatch(text if text.endswith(")") else f"{text} (yes/no)"):
         question = asked[1]
         if " this " not in question:

@@ -93,11 +93,15 @@ class Picture:
                 "The features and the target are all a model's estimates, so the score shows only "
                 "that the model agrees with itself."
                 if shape.target.question
-                else "The features are a model's estimates, and the target is from your table."
+                else f"The features are {self._features()}, and the target is from your table."
             ),
             root=self._branch(root),
             rules=list(self._rules()),
         )
+
+    def _features(self) -> str:
+        counted = any(phrases for (phrases,) in self._store.fields(Property, "phrases"))
+        return "a model's estimates" + " or counts of words" * counted
 
     def predict(self, entity: Entity) -> Prediction:
         node = self.shape.end(entity)

@@ -10,13 +10,13 @@ from rich.text import Text
 from rich.tree import Tree as Drawing
 
 from armchair.agent.trees.picture import Branch, Tree
-from armchair.memory.records import STUDIES, Command, Finding
+from armchair.memory.records import STUDIES, Command, Finding, Property
 from armchair.results import Run
 from armchair.tools.models.budget import describe_spend
 from armchair.tools.text.figures import amount
 
 from ..report.account import Account, FullAccount
-from ..report.cells import MARKS, cell_text, counts, heading
+from ..report.cells import MARKS, cell_text, counts, definition, heading
 from ..report.codes import HEADERS, Code, note_on
 from ..report.digest import Digest
 from ..report.status import Status, how_to_check, how_to_label, response
@@ -180,19 +180,22 @@ def say_preview(preview: "Preview", as_json: bool) -> None:
     if preview.hypothesis:
         say(f"First hypothesis: {preview.hypothesis}")
     more = preview.entities > len(preview.names)
-    say(f"{preview.entities:,} entities: {'; '.join(preview.names)}{' and more' * more}.", "")
-    say(
-        *(
-            f"{heading(prop)}, {prop.kind}: {prop.question or 'Given, not estimated.'}"
-            for prop in preview.properties
-        )
-    )
+    named = f"entities: {'; '.join(preview.names)}{' and more' * more}"
+    say(f"{preview.entities:,} {named if preview.names else 'texts'}.", "")
+    say(*(f"{heading(prop)}, {prop.kind}: {_how_made(prop)}" for prop in preview.properties))
     say(
         "",
         *["Values marked ~ are a model's estimates."] * any(p.is_asked for p in preview.properties),
     )
-    say_table(["entity", *(prop.label for prop in preview.properties)], preview.rows)
+    first = "entity" if preview.names else "text"
+    say_table([first, *(prop.label for prop in preview.properties)], preview.rows)
     say("", preview.forecast.sentence if preview.forecast else "Only its limits bound the calls.")
+
+
+def _how_made(prop: Property) -> str:
+    if prop.is_asked or (prop.supplied and not prop.phrases):
+        return prop.question or "Given, not estimated."
+    return definition(prop, simulated=bool(prop.options))
 
 
 def say_status(status: Status) -> None:

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from armchair.memory.records import PLACEBO, Cell, Property, Reading, Trait
 from armchair.tools.text.figures import every_digit, shown_unit
+from armchair.tools.text.phrases import having
 
 MARKS = "~ marks a model's estimate, and ✔ a checked value."
 _GIVERS = {"model": "The model", "source": "A source", "table": "Your table", "person": "You"}
@@ -17,13 +18,14 @@ def heading(prop: Property) -> str:
 
 
 def definition(prop: Property, simulated: bool) -> str:
-    given = "A trait, which the model is shown." if simulated else "From your table."
+    given = "From your table." if prop.supplied else "Code counts it."
+    given = "A trait, which the model is shown." if simulated else given
     said = [prop.question or given]
     if prop.rewording:
         also = "And, counted in reverse" if prop.reverse_keyed else "Also as"
         said.append(f"{also}: {prop.rewording}")
     if prop.phrases:
-        said.append("Code counts it, by whole words and in any case.")
+        said.append(f"Code counts the texts that {having(prop.phrases)}, in any case.")
     if prop.mention:
         said.append("It records whether the entity's document says so, not whether it is so.")
     if prop.requires:
@@ -47,7 +49,7 @@ def cell_text(cell: Reading | None, prop: Property) -> str:
     text = cell.label or every_digit(cell.value or 0)
     if prop.kind == "binary":
         text = "yes" if cell.value else "no"
-        text += f" ({cell.expected * 100:.4g}% yes)" if cell.expected is not None else ""
+        text += f" ({round(cell.expected * 100, 2):.4g}% yes)" if cell.expected is not None else ""
     elif prop.options and cell.expected is None:
         text = next((name for name, code in prop.options.items() if code == cell.value), text)
     elif prop.options:

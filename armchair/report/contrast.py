@@ -45,8 +45,9 @@ def in_own_units(
     else:
         interval = f"{high} to {low}" if min(contrast.interval) < 0 else f"{low} to {high}"
     way = "lower" if (contrast.difference or sum(contrast.interval)) < 0 else "higher"
+    among = f"{sum(contrast.sizes):,} checked" if contrast.checked else f"{result.n:,}"
     return (
-        f"For the {contrast.sizes[0]:,} of the {result.n:,} {traits[0] or f'with {side}'}, {what} "
+        f"For the {contrast.sizes[0]:,} of the {among} {traits[0] or f'with {side}'}, {what} "
         f"{with_unit(size, 'percentage points' if unit == '%' else unit)} "
         f"{way} ({interval}) than for {others}."
     ) + _CRUDER * (unclear and result.interval[0] * result.interval[1] > 0)

@@ -51,7 +51,8 @@ class Status(Record):
 
 def status_of(store: Store, run: RunInfo, count_cells: bool) -> Status:
     killed = run.state in ("running", "paused") and not store.owned
-    by_state = "SELECT state, count(*) FROM current_cells GROUP BY 1 ORDER BY 1"
+    state = "if(state = 'given' AND method != '', 'counted', state)"
+    by_state = f"SELECT {state}, count(*) FROM current_cells GROUP BY 1 ORDER BY 1"
     return Status(
         command=run.command,
         question=run.question,

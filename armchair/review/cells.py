@@ -76,12 +76,13 @@ class Change(Record):
 
 
 def studied(store: Store) -> list[tuple[Population, list[Property]]]:
-    """The columns that were estimated or tested. The rest of a user's sheet is theirs alone."""
+    """The columns that were made or tested. The rest of a user's sheet is theirs alone."""
     tested = store.all(Design, id=[id for (id,) in store.fields(Test, "hypothesis_id")])
     ids = {id for design in tested for id in design.column_ids}
     ids |= {id for (further,) in store.fields(Challenge, "property_ids") for id in further}
     asked = {id for id, question in store.fields(Property, "id", "question") if question}
-    filled = store.rows("SELECT DISTINCT property_id FROM cells WHERE origin = 'model'")
+    made = "origin = 'model' OR method != ''"  # or counted
+    filled = store.rows(f"SELECT DISTINCT property_id FROM cells WHERE {made}")
     ids |= asked & {id for (id,) in filled}
     if store.count(Node):  # a tree stores no column of the sheet but its target
         ids |= {id for (id,) in store.fields(Property, "id")}

@@ -159,6 +159,7 @@ def test_labels_check_a_mined_finding_and_the_export_says_how(seeded, monkeypatc
     sheet = filled(run.sample())
     (change,) = run.label(sheet)
     assert (change.before.grade, change.after.grade) == ("estimated", "checked")
+    assert f"For the {sheet.iloc[:, 2].sum()} of the 50 checked" in change.after.summary
     assert "kappa against you" in str(run.digest)
     assert run.answer.share[0] == run.codes.prevalence[0]
 
@@ -204,6 +205,32 @@ def test_the_memo_speaks_of_texts(seeded, cli):
     thanks = run.answer[run.answer.question.str.contains("thanks")].iloc[0]
     tested = [row.entity for row in run.finding(thanks.finding).rows]
     assert thanks.share == pytest.approx(DATA.thanks[tested].mean())
+
+
+def test_a_question_that_is_added_or_inherited_is_a_code(seeded, serve):
+    run = seeded(mined)
+    options = serve(inns.script).options
+    run.steer("explain", text="Does the guest mention parking?")
+    armchair.resume("run", **options)
+    assert [code.prop.coded for code in run.codebook()] == [True, True]
+    assert run.answer.question.iloc[-1] == "Does the guest mention parking?"
+
+    lake = {"lake": ["Does it mention a lake?", "yes/no"]}
+    options |= {"from_run": "run", "properties": lake, "hypotheses": 1, "run": "later"}
+    later = armchair.run("And the lake?", **options)
+    assert later.finding("h5").exposure.coded and later.finding("h5").outcome.name == "score"
+
+
+def test_a_count_is_never_called_an_estimate(model, cli):
+    TEXTS[:20].to_csv("in.csv", index=False)
+    Path("codes.csv").write_text("name,kind,question,phrases\nthanks,binary,Thanks?,thanks\n")
+    flags = ["--data", "in.csv", "--text", "review", "--properties", "codes.csv", "-o", "out.csv"]
+    said = cli("table", *flags, "--run", "run", "--dry-run", *model.flags)[1]
+    assert "20 texts." in said and TEXTS.review[0][:12] in said
+    said += cli("table", *flags, "--run", "run", *model.flags)[1] + cli("status", "run")[1]
+    assert said.count("20 counted") == 2 and "estimate" not in said and "label" not in said
+    armchair.open("run").export("out")
+    assert list(pd.read_csv("out/table.csv").thanks) == list(DATA.thanks[:20])
 
 
 @pytest.mark.parametrize(
