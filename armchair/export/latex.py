@@ -25,12 +25,13 @@ def as_latex(answer: Answer) -> str:
 
     figures = answer.headers.index("Grade") - 1
     columns = ("r" * figures).ljust(len(answer.headers) - 1, "l")
+    size, width = ("scriptsize", 0.19) if answer.of_texts else ("footnotesize", 0.3)  # to fit
     return "\n".join(
         [
             r"\begin{table}",
-            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\centering\{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\caption{{{_text(f'{answer.title}. {answer.note}')}}}",
-            r"\begin{tabular}{p{0.3\linewidth}" + columns + "}",
+            rf"\begin{{tabular}}{{p{{{width}\linewidth}}{columns}}}",
             r"\toprule",
             row(*answer.headers),
             r"\midrule",
