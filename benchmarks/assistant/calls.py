@@ -65,7 +65,7 @@ async def calls(findings: int, rows: int) -> dict[str, tuple[int, float, int]]:
                 await call("add_explanations", run=run, explanations=explanations[-20:] + [{}] * 50)
                 answer = await until_finished()
                 if answer["explanations"] != findings:
-                    raise RuntimeError(f"It ended with {answer['explanations']} findings.")
+                    raise RuntimeError(f"It ended short: {answer | {'rows': []}}")
                 for page in range(2, answer["pages"] + 1):
                     await call("get_answer", run=run, page=page)
                 await call("show_finding", run=run, finding=answer["rows"][0]["finding"])
