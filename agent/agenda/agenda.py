@@ -11,7 +11,7 @@ from armchair.tools.models.budget import Budget
 
 from ..evidence.grading import publish
 from ..sweeps.proposals import waiting
-from ..sweeps.thirds import is_unfinished
+from ..sweeps.thirds import unfinished
 from .pace import Pace
 
 _QUEUED_CONSIDERED = 12
@@ -132,8 +132,8 @@ class Agenda:
     def _choose(self) -> Hypothesis | Opening | Sweeping | None:
         """A person's own come first, and what is under way is finished before more is begun."""
         store = self._store
-        unfinished = store.all(Hypothesis, state=["active", "queued"])
-        free = [each for each in unfinished if each.id not in self.taken]
+        begun = store.all(Hypothesis, state=["active", "queued"])
+        free = [each for each in begun if each.id not in self.taken]
         queued = store.top(Opening, "promise", _QUEUED_CONSIDERED + len(self.taken), state="open")
         queued = [
             opening
@@ -145,7 +145,7 @@ class Agenda:
             return own[0]
         if SWEEP in self.taken:
             return None
-        if any(is_unfinished(store, each) for each in free) or waiting(store):
+        if any(each.id not in self.taken for each in unfinished(store)) or waiting(store):
             return SWEEP
         if free:
             return free[0]

@@ -39,12 +39,12 @@ _HOPELESS = {1: 0.5, 2: 0.15}  # the p above which a row is stopped, by its thir
 def unfinished(store: Store) -> list[Hypothesis]:
     """The rows that are registered, and not yet tested."""
     waiting = store.all(Hypothesis, state=["queued", "active"])
-    return [row for row in waiting if is_unfinished(store, row)]
-
-
-def is_unfinished(store: Store, row: Hypothesis) -> bool:
-    registered = row.sweep_id and not row.failure and store.count(Registration, id=row.id)
-    return bool(registered) and not store.count(Test, hypothesis_id=row.id)
+    if not (ids := [row.id for row in waiting if row.sweep_id and not row.failure]):
+        return []
+    # Two queries for all, as the store holds the tests of only a few dozen rows in memory.
+    tested = store.fields(Test, "hypothesis_id", hypothesis_id=ids)
+    left = set(store.fields(Registration, "id", id=ids)).difference(tested)
+    return [row for row in waiting if (row.id,) in left]
 
 
 def next_third(store: Store, rows: Sequence[Hypothesis]) -> int:
