@@ -1,5 +1,6 @@
 """Explanations that a person or their assistant wrote down become rows of a sweep."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -49,6 +50,7 @@ async def add_rows(
     planned = {id: _column_of(each, population, in_hand) for id, each in written.items()}
 
     async def design(opening: Opening) -> Design | str:
+        await asyncio.sleep(0)  # so that the run can be read, though no model is waited for
         try:
             with as_unmeasurable():
                 made = await _design(columns, population, planned[opening.id], outcome)

@@ -1,5 +1,6 @@
 """One step of a run's sweeps: the next third of the rows under way, or else the next rows."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -36,6 +37,9 @@ from . import thirds
 from .added import Settle, add_rows
 from .aim import Aiming
 from .batches import Batches
+
+_LOOKS_AT_ONCE = 25  # rows
+_FOR_READERS = 0.05  # seconds
 
 
 @dataclass(frozen=True)
@@ -108,7 +112,11 @@ class Sweeper:
             own = [row for row in rows if row.sweep_id == id]
             if any(_may_hold(store.find(Glimpse, row.id)) for row in own):
                 await self._add_the_usual(store.get(Sweep, id), own)
-        thirds.look(store, rows, third, has_sources=bool(self.bench.sources))
+        for start in range(0, len(rows), _LOOKS_AT_ONCE):
+            some = rows[start : start + _LOOKS_AT_ONCE]
+            thirds.look(store, some, third, has_sources=bool(self.bench.sources))
+            if len(rows) > _LOOKS_AT_ONCE:  # or nobody could read the run meanwhile
+                await asyncio.sleep(_FOR_READERS)
         with recording_faults(store):  # the rows keep their grades without their sizes
             for id in {row.sweep_id or "" for row in rows}:
                 size_up(store, id)
@@ -147,6 +155,7 @@ class Sweeper:
             with recording_faults(store, *needing):
                 await bench.fillers.fill(prop, entities)
             advance(1)
+            await asyncio.sleep(0)  # a counted column waits for nothing
 
         with bench.reporter.task("Columns", len(props)) as advance:
             with recording_faults(store):  # the column that has one will meet it again

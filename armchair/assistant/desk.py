@@ -127,6 +127,9 @@ class Desk:
             self._unborn[run] = str(error)
             raise
 
+    def is_working(self) -> bool:
+        return any(_is_busy(run) for run, _ in entries(self.grant.runs))
+
     def is_running(self, name: str) -> bool:
         return _is_busy(self._open(name))
 

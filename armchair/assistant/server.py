@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, SkipValidation
 
 from armchair.memory.records import ArmchairError, Direction, Kind, PlannedPopulation
+from armchair.memory.store import StoreBusy
 from armchair.tools.text.figures import shorten
 
 from ..plans import load_sweep
@@ -84,7 +85,8 @@ Page = Annotated[int, Field(ge=1, le=1_000_000)]
 class Turns:
     """Does the desk's work in order, on one thread. A call that outlasts its turn is not lost."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_working: Callable[[], bool]) -> None:
+        self._is_working = is_working
         self._thread = ThreadPoolExecutor(1)
         self._unclaimed: dict[str, Future[Any]] = {}
 
@@ -104,6 +106,8 @@ class Turns:
         try:
             result: T = future.result()
         except ArmchairError as error:
+            if isinstance(error, StoreBusy) and self._is_working():  # and too hard to answer
+                return None
             raise ToolError(shorten(str(error), _LONGEST_ERROR)) from None
         return result
 
@@ -115,7 +119,7 @@ def server_for(desk: Desk) -> MCPServer:
     server = MCPServer(
         "armchair", instructions=INSTRUCTIONS, version=version("armchair"), log_level=None
     )
-    turns = Turns()
+    turns = Turns(desk.is_working)
 
     @server.tool(annotations=_READS)
     async def describe_table(
