@@ -8,16 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from armchair.memory.records import Sign
-from armchair.tools.stats.mining import Pick
+from armchair.tools.stats.mining import Pick, Pursuit
 from armchair.tools.text.meaning import Meaning
-from armchair.tools.text.phrases import having, kind_of, sought, spelled, written
+from armchair.tools.text.phrases import having, kind_of, may_join, sought, spelled, written
 
 from .corpus import Corpus, Theme, overlaps
 from .restating import SENTENCES, Restating
 
 _PHRASE, _NAMED, _THEME = range(3)
 _FEWEST_CLUSTERS = 4
-_A_NAME = 1.3  # times a phrase, as it says more to a reader
+_A_NAME = 2.0  # times a phrase, as it says more to a reader
 _SAME_TEXTS = 0.7
 _ALIKE = 0.55  # the cosine of two phrases that may be counted as one
 
@@ -44,16 +44,17 @@ class Chooser:
     tried: list[Theme] = field(default_factory=list)
     set_aside: set[str] = field(default_factory=set)
 
+    def is_promising(self, values: np.ndarray) -> bool:
+        return self._pursuit().score_of(values)[0] >= self.least
+
     def choices(self, a_theme: float) -> Iterator[Choice]:
         """`a_theme` is what one that is yet to be named is worth, beside a phrase."""
-        pursuit, (phrases, counted) = self.corpus.pursuit(), self.corpus.phrases
-        for values in self.controls:
-            pursuit.allow_for(values)
+        pursuit, (phrases, counted) = self._pursuit(), self.corpus.phrases
         themes, found = self.corpus.themes
         read = np.array([*self.named.values()]).reshape(-1, counted.shape[0])
         features = sparse.hstack([counted, sparse.csc_array(read.T), found], "csc")
         sorts = np.repeat([_PHRASE, _NAMED, _THEME], [len(phrases), len(read), len(themes)])
-        fresh = [p not in self.used for p in phrases] + [True] * len(read)
+        fresh = [self.used.isdisjoint(p.split("|")) for p in phrases] + [True] * len(read)
         fresh += [theme not in self.tried for theme in themes]
         worth = np.array([1, max(_A_NAME, a_theme), a_theme])[sorts] * fresh
         worth *= pursuit.clusters_with(features) >= _FEWEST_CLUSTERS
@@ -77,12 +78,19 @@ class Chooser:
                 yield Choice(direction, phrases=own)
             pursuit.allow_for(pick.values)
 
+    def _pursuit(self) -> Pursuit:
+        pursuit = self.corpus.pursuit()
+        for values in self.controls:
+            pursuit.allow_for(values)
+        return pursuit
+
     def _alike(self, seed: int, others: np.ndarray) -> np.ndarray:
         phrases = self.corpus.phrases[0]
-        if seed >= len(phrases):
+        if seed >= len(phrases) or not may_join(phrases[seed]):
             return others[:0]
         kind = kind_of(phrases[seed])
         own = [at for at in others[others < len(phrases)] if kind_of(phrases[at]) == kind]
+        own = [at for at in own if may_join(phrases[at])]
         near = self.meaning.similarities(
             written(phrases[seed]), [written(phrases[at]) for at in own]
         )
@@ -106,4 +114,5 @@ class Chooser:
 
 def _distinct(phrases: list[str]) -> list[str]:
     """Without one that holds another: "thanks" finds every "thanks for"."""
+    phrases = [form for each in phrases for form in each.split("|")]
     return [p for p in phrases if not any(p != q and sought(q) in sought(p) for q in phrases)]

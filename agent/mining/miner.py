@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from scipy import special
 
 from armchair.memory.records import Entity, Population, Property, RunInfo, Sign, Variable, stable_id
 from armchair.memory.store import Store
@@ -25,6 +26,7 @@ from armchair.tools.stats.association import FEWEST_ROWS
 from armchair.tools.tasks import map_limited
 from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.phrases import having
+from armchair.tools.text.words import stems
 
 from ..plan_rules import find_column
 from .choosing import Choice, Chooser
@@ -80,8 +82,8 @@ class Miner:
         )
         own = self.store.all(Property, population_id=outcome.population_id, supplied=True)
         taken = [outcome, *own, *known]
-        question = self.store.get(RunInfo, "run").question
-        namer = Namer(self.planner, self.reader.gateway, self.coder, question, seed)
+        subject = stems(self.store.get(RunInfo, "run").question) - stems(outcome.label)
+        namer = Namer(self.planner, self.reader.gateway, self.coder, subject, seed)
         named: dict[str, Property] = {}
         for share, worth in _ROUNDS:
             themes = [
@@ -133,40 +135,56 @@ class Miner:
         chooser.tried += themes
         kept = {}
         with self.reporter.task("Naming what was found", len(themes)) as advance:
-            names = await map_limited(namer.name, themes, len(themes))
-            for theme, name in zip(themes, names, strict=True):
-                if name and chooser.restating.does([name], np.array(theme.rows), theme.sentences):
-                    chooser.set_aside.add(name)
-                elif name and await self._is_worth_reading(namer, theme, name, taken):
+            offered = await map_limited(namer.names, themes, len(themes))
+            for theme, names in zip(themes, offered, strict=True):
+                rows = np.array(theme.rows)
+                if names and chooser.restating.does(names[:1], rows, theme.sentences):
+                    chooser.set_aside.add(names[0])
+                elif name := await self._worth_reading(namer, theme, names, taken):
                     kept[name] = _new_column(name, taken)
-                    self.reporter.note(f"  {kept[name].question}")
+                    self.reporter.note(f"  {taken[-1].question}")
                 advance(1)
         return kept
 
-    async def _is_worth_reading(
-        self, namer: Namer, theme: Theme, name: str, taken: list[Property]
-    ) -> bool:
-        prop, codes = column_for(name, ""), [each for each in taken if each.coded]
-        if prop.question in (questions := [code.question for code in codes]):
-            return False
-        # To be near in meaning is not enough: so are "the food was good" and "the food was bad".
-        for at in self.meaning.nearest(prop.question, questions, 2, _NEAR):
-            if await namer.finds_the_same(codes[at], theme):
-                return False
-        if not (finds := await namer.finds_the_same(prop, theme)):
+    async def _worth_reading(
+        self, namer: Namer, theme: Theme, names: list[str], taken: list[Property]
+    ) -> str | None:
+        """The first name that finds the theme, unless a question in hand does."""
+        codes = {each.question: each for each in taken if each.coded}
+        for name in names:
+            if (prop := column_for(name, "")).question in codes:
+                return None
+            # To be near is not enough: so are "the food was good" and "the food was bad".
+            for at in self.meaning.nearest(prop.question, [*codes], 2, _NEAR):
+                if await namer.finds_the_same([*codes.values()][at], theme):
+                    return None
+            if await namer.finds_the_same(prop, theme):
+                return name
+        for name in names[:1]:
             self.reporter.note(f"  {name}: left out, as reading by that name finds other texts.")
-        return finds
+        return None
 
-    async def _read(self, chooser: Chooser, named: dict[str, Property]) -> dict[str, Property]:
-        """Those that can be read for all the texts at a fair cost."""
-        if not (props := list(named.values())):
-            return {}
-        self.store.add(*props)
-        studies = await self.coder.learn(props, insisting=False)
-        for name, study in zip(list(named), studies, strict=True):
+    async def _looks_promising(self, chooser: Chooser, prop: Property) -> bool:
+        """By the first look at the texts, which a probe would need anyway."""
+        studying, documents = self.coder.studying, chooser.corpus.documents
+        if studying.reads_of(texts := self.store.count(Entity)) == texts:
+            return True
+        with self.reporter.task(f"Trying {prop.label}"):
+            odds = await map_limited(
+                lambda d: studying.first_look(d, prop), documents, OPEN_AT_ONCE
+            )
+        return chooser.is_promising(special.expit(np.array(odds)))
+
+    async def _read(self, chooser: Chooser, new: dict[str, Property]) -> dict[str, Property]:
+        """Those that are worth it, and can be read for all the texts at a fair cost."""
+        new = {name: p for name, p in new.items() if await self._looks_promising(chooser, p)}
+        self.store.add(*new.values())
+        studies, named = await self.coder.learn([*new.values()], insisting=False), {}
+        for name, study in zip(new, studies, strict=True):
             if study.probe and (study.agreement or 0) < LEARNT:
                 self.reporter.note(f"  {name}: left out, as no quick reader can follow it.")
-                del named[name]
+            else:
+                named[name] = study.prop
         await self.fillers.fill_together(list(named.values()), chooser.corpus.entities)
         for name, prop in named.items():
             chooser.named[name] = (self._values(prop, chooser.corpus) > 0.5).astype(float)

@@ -52,26 +52,30 @@ class Namer:
     model: Gateway
     reader: Gateway
     coder: Coded
-    question: str  # the study's
+    subject: set[str]  # the stems of what all the texts are about
     seed: int
 
-    async def name(self, theme: Theme) -> str | None:
-        """What its sentences do, as said of texts. The model is told nothing of the outcome."""
-        told_once = []
+    async def names(self, theme: Theme) -> list[str]:
+        """What its sentences do, as said of texts; and failing that, their topic.
+
+        The model is told nothing of the outcome. It may name only one or two of the sentences.
+        """
 
         def check(reply: Name) -> None:
             if not _FEWEST_WORDS <= len(reply.they.split()) <= _MOST_WORDS:
                 raise Objection("Say it in a verb and a few words.")
-            if stems(reply.topic) <= stems(self.question) and not told_once:
-                told_once.append(reply)
+            if stems(reply.topic) & self.subject:
                 raise Objection(f'All the texts are about "{reply.topic}". Name the part of it.')
 
         with suppress(Unmeasurable):
             told, template = {"sentences": self._sample(theme)[:_SHOWN]}, PROMPTS / "theme.jinja"
             reply = await ask_step(self.model, template, Name, told, check=check, max_tokens=48)
             said = re.sub(r"(?i)^they ", "", reply.they).rstrip(".?")
-            return said[0].lower() + said[1:]
-        return None
+            both = [said[0].lower() + said[1:], f"talk about {reply.topic}"]
+            own = self._sample(theme)
+            specific, plain = [await self._implying(column_for(name, ""), own) for name in both]
+            return both[1:] if specific < _APART <= plain - specific else both
+        return []
 
     async def finds_the_same(self, prop: Property, theme: Theme) -> bool:
         """On sentences that it was not named from, where the theme has enough.

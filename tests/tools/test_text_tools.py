@@ -34,7 +34,8 @@ def test_a_phrase_is_counted_by_whole_words(phrase, sentences, found):
 @given(st.lists(st.text(max_size=40), max_size=4))
 def test_each_phrase_that_is_mined_from_a_text_is_then_counted_in_it(sentences):
     text = spelled(sentences)
-    assert all(sought(phrase) in text and having([phrase]) for phrase in phrases_in(text))
+    for forms in (phrase.split("|") for phrase in phrases_in(text)):
+        assert any(sought(form) in text for form in forms) and having(forms)
 
 
 def test_phrases_are_worded_as_they_are_counted():

@@ -77,8 +77,11 @@ class Reader:
         room = 2 * self.extent.characters
         if document.fits(room):
             return document.passages
-        ranked = document.ranked(await self.clues.with_examples(prop), self.extent.further + 1, -1)
-        return fitting(ranked, room) or document.opening(self.extent.characters)
+        if (key := (prop.id, room)) not in document.found:
+            asked = await self.clues.with_examples(prop)
+            ranked = fitting(document.ranked(asked, self.extent.further + 1, -1), room)
+            document.found[key] = ranked or document.opening(self.extent.characters)
+        return document.found[key]
 
     async def nearest(self, document: Document, prop: Property) -> tuple[list[Passage], float]:
         """The same, with the nearest to the question first, and how near that is."""

@@ -43,6 +43,7 @@ class Document:
         self.name = name
         self.passages = [passage for passage in passages if passage.text]
         self.gathered = gathered
+        self.found: dict[object, list[Passage]] = {}  # what its reader has sought in it
         self._meaning = meaning
         self._vectors: dict[Passage, np.ndarray] = {}
 

@@ -104,6 +104,9 @@ class Studying:
         """The log odds of a yes, by the entailment model alone."""
         return await self._entailment.log_odds(text, await self._reader.clues.statement(prop))
 
+    async def first_look(self, document: Document, prop: Property) -> float:
+        return float((await self.features(document, prop))[0] / _ENTAILMENT)
+
     async def features(self, document: Document, prop: Property) -> np.ndarray:
         shown, nearness = await self._reader.nearest(document, prop)
         follows = await self.implies(document.text_of(shown), prop)

@@ -45,6 +45,11 @@ class Pursuit:
             self._basis = np.column_stack([self._basis, own := own / length])
             self._left = self._left - np.outer(own, own @ self._left)
 
+    def score_of(self, values: np.ndarray) -> tuple[float, int]:
+        """And its sign."""
+        (score,), (sign,) = self._scores(sparse.csc_array(values[:, None]))
+        return float(score), int(sign)
+
     def best(self, features: sparse.csc_array, worth: np.ndarray, alike: Alike) -> Pick | None:
         """A feature's score is multiplied by its `worth`: 0 for one that may not be had."""
         scores, signs = self._scores(features)
@@ -58,7 +63,7 @@ class Pursuit:
 
     def _grown(self, features: sparse.csc_array, seed: int, alike: np.ndarray) -> Pick:
         values = features[:, [seed]].toarray()
-        (score,), (sign,) = self._scores(sparse.csc_array(values))
+        score, sign = self.score_of(values[:, 0])
         members, others = [seed], features[:, alike].toarray()
         while len(alike) and len(members) < _LARGEST_GROUP:
             joined = np.maximum(others, values)
@@ -67,7 +72,7 @@ class Pursuit:
                 break
             members.append(int(alike[at]))
             values, score = joined[:, [at]], scores[at]
-        return Pick(tuple(members), values[:, 0], float(score), int(sign))
+        return Pick(tuple(members), values[:, 0], float(score), sign)
 
     def _scores(self, features: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
         """And their signs, for the level that each explains best."""

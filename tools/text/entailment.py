@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from .small_models import fetch
 _REPOSITORY = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _LONGEST_TOKENS = 256
+_KEPT = 50_000  # scores
 
 Judge = Callable[[str, str], float]
 
@@ -54,6 +55,7 @@ def _by_model(settings: str, vocabulary: str, checkpoint: str) -> Judge:
     embeddings = weights["deberta.embeddings.word_embeddings.weight"]
     places_of = cache(partial(places, config=config))
 
+    @lru_cache(maxsize=_KEPT)
     def judge(text: str, statement: str) -> float:
         ids = tokenizer.encode((text, statement), encode_special_tokens=True).ids
         inputs = {"rows": embeddings[ids].astype(np.float32), **places_of(len(ids))}

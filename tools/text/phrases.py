@@ -13,6 +13,9 @@ _TOKEN = re.compile(rf"{_LETTER}+(?:'{_LETTER}+)*|\S")
 _BETWEEN_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _QUOTED = "\N{LEFT SINGLE QUOTATION MARK}{}\N{RIGHT SINGLE QUOTATION MARK}"
 _JOINING = {"a", "an", "the", "and", "or", "of"}
+# Embeddings take "your" to mean much the same as "our", so these go by their grammar.
+_FORMS = "i|me|my|i'm|i've we|us|our|we're you|your|you're he|she|him|his|her they|them|their a|an"
+_AS_ONE = {word: forms for forms in _FORMS.split() for word in forms.split("|")}
 _MARKS = {"?": "a question mark", "!": "an exclamation mark"}
 
 
@@ -33,13 +36,16 @@ def sought(phrase: str) -> str:
 
 
 def phrases_in(text: str) -> Iterator[str]:
-    """Of a spelled text: its runs of words, and each mark or symbol that says something."""
+    """Of a spelled text: its runs of words, and each mark or symbol that says something.
+
+    The forms of a pronoun or an article come as one, as in "a|an".
+    """
     run: list[str] = []
     for token in text.split():
         if token[0].isalnum() or "\u0e00" <= token[0] <= "\u0e7f":
             run = [*run[1 - _LONGEST :], token]
             whole = (at for at in range(len(run)) if not _is_a_fragment(run[at:]))
-            yield from (" ".join(run[at:]) for at in whole)
+            yield from (_AS_ONE.get(said := " ".join(run[at:]), said) for at in whole)
             continue
         run = [START] * (token == START)
         if token in _MARKS or unicodedata.category(token[0]) in ("So", "Sc"):
@@ -49,6 +55,11 @@ def phrases_in(text: str) -> Iterator[str]:
 def _is_a_fragment(words: list[str]) -> bool:
     """As "good and" is, which a reader would take for a slip."""
     return len(words) > 1 + (words[0] == START) and (words[-1] in _JOINING or words[0] in _JOINING)
+
+
+def may_join(phrase: str) -> bool:
+    """Whether its meaning says which others it may be counted with."""
+    return kind_of(phrase) != "mark" and "|" not in phrase
 
 
 def kind_of(phrase: str) -> str:
