@@ -24,8 +24,9 @@ _GROUPED_BY = {
     "state_products": "id",
 }
 _NEVER_HELD = "calls"  # the journal writes them from another thread
-_MOST_GROUPS = 64
-_MOST_IN_A_GROUP = 1200
+_MOST_GROUPS = 96
+_COUNTS_AS_ONE = 1000  # records; a larger group counts as several
+_MOST_IN_A_GROUP = 10_000
 _MOST_IN_A_TABLE = 20_000
 
 
@@ -35,7 +36,7 @@ class Held:
     def __init__(self) -> None:
         # None marks a group that is too large to hold.
         self._tables: dict[str, LRUCache[str, Group | None]] = defaultdict(
-            lambda: LRUCache(_MOST_GROUPS)
+            lambda: LRUCache(_MOST_GROUPS, lambda group: 1 + len(group or ()) // _COUNTS_AS_ONE)
         )
 
     def forget(self) -> None:
@@ -69,6 +70,8 @@ class Held:
                 group[id] = record
                 if len(group) > _most(record.table):
                     groups[key] = None
+                elif len(group) % _COUNTS_AS_ONE == 0:
+                    groups[key] = group  # so that it is weighed again
 
 
 def among(group: Group, where: dict[str, Any]) -> list[Any]:
