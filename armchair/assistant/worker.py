@@ -20,6 +20,7 @@ from armchair.agent.settings import Options, Settings
 from armchair.agent.workbench import Models
 from armchair.memory.folder import RunFolder
 from armchair.memory.records import ArmchairError, LimitReached
+from armchair.memory.store import StoreBusy
 from armchair.tools.models.embedded import backend
 from armchair.tools.progress import Advance, Reporter
 from armchair.tools.text.figures import plural
@@ -31,6 +32,7 @@ from ..studies import discover_in
 from .history import Entry, entries
 
 _TICKET, _FAILURE, _LOG = "ticket", "ticket.failed", "assistant.log"
+_TRIES = 20  # each waits some seconds
 _KEPT_LOADED = 3600  # seconds; an assistant may think for long between two jobs
 
 
@@ -91,8 +93,12 @@ def work(ticket: Path, options: Options) -> None:
     while folder.is_owned() and ticket.exists():
         time.sleep(0.5)
     try:
-        if ticket.exists():
-            _carry_on(folder, options, _Progress(ticket))
+        for left in reversed(range(_TRIES)):
+            # A server may be in a long read of the run, which nobody can then open to write.
+            with suppress(*[StoreBusy] * bool(left)):
+                if ticket.exists():
+                    _carry_on(folder, options, _Progress(ticket))
+                break
     except ArmchairError as error:
         failure = str(error)
     except Exception as error:  # whose own words may hold a key or a text

@@ -46,8 +46,8 @@ async def calls(findings: int, rows: int) -> dict[str, tuple[int, float, int]]:
         return answer
 
     explanations = [
-        {"name": f"speaks of {word} in any shade", "phrases": [word, f"{word} red", f"{word} blue"]}
-        for word in WORDS[:findings]
+        {"name": f"speaks of {word} and the like", "phrases": [word, WORDS[n - 97], WORDS[n - 211]]}
+        for n, word in enumerate(WORDS[:findings])
     ]
     with TemporaryDirectory() as folder:
         write_notes(Path(folder, "notes.csv"), rows, 0, effect=0.6)

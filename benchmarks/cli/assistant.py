@@ -10,7 +10,7 @@ from . import app
 
 @app.command(epilog="Example: python -m benchmarks assistant-noise --seeds 2 --whole")
 def assistant_noise(
-    seeds: Annotated[int, Option(metavar="N", min=1, help="Runs, of 200 tries each.")] = 400,
+    seeds: Annotated[int, Option(metavar="N", min=1, help="Runs, of 200 tries each.")] = 200,
     whole: Annotated[
         bool, Option("--whole", help="Through real studies, and not their statistics alone.")
     ] = False,
@@ -32,7 +32,7 @@ def assistant_noise(
 @app.command(epilog="Example: python -m benchmarks assistant-calls")
 def assistant_calls(
     findings: Annotated[int, Option(metavar="N", min=21, max=320)] = 300,
-    rows: Annotated[int, Option(metavar="N", min=100, help="Texts.")] = 500,
+    rows: Annotated[int, Option(metavar="N", min=100, help="Texts.")] = 150,
 ) -> None:
     """Time each tool of `armchair mcp` through the SDK's client, and count its tokens."""
     from armchair.cli.printing import say_table

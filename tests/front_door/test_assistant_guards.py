@@ -14,6 +14,7 @@ import armchair
 from armchair.assistant import worker
 from armchair.assistant.desk import Desk, Request
 from armchair.assistant.grant import Grant
+from armchair.memory.store import StoreBusy
 from armchair.plans import load_sweep
 from armchair.tools.stats.association import Column, Frame, explore
 from armchair.tools.stats.discovery import share_of_a_late_test
@@ -124,3 +125,18 @@ def test_a_message_that_quotes_a_text_is_withheld_and_a_stopped_job_is_called_of
     run = start(desk, "clean.csv", "note", outcome="score", explanations=["Is this text long?"])
     assert (desk.answer(run, 1).state, desk.answer(run, 1).waiting) == ("running", 1)
     assert desk.stop(run).state == "stopped"
+
+
+def test_a_job_waits_for_a_server_that_is_reading_its_run(serve, monkeypatch):
+    refusals, carry_on = [StoreBusy("Another program has it open.")] * 2, worker._carry_on
+
+    def once_it_is_free(*job):
+        if refusals:
+            raise refusals.pop()
+        carry_on(*job)
+
+    monkeypatch.setattr(worker, "_carry_on", once_it_is_free)
+    write_notes(Path("notes.csv"), 100, 0)
+    some = [{"name": "some", "phrases": WORDS[:9]}]
+    run = start(desk := desk_on(serve()), "notes.csv", "note", outcome="score", explanations=some)
+    assert desk.answer(run, 1).state == "finished"
