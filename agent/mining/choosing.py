@@ -18,6 +18,7 @@ from .restating import SENTENCES, Restating
 _PHRASE, _NAMED, _THEME = range(3)
 _FEWEST_CLUSTERS = 4
 _A_NAME = 2.0  # times a phrase, as it says more to a reader
+_WORTH_READING = 3  # times the score that is worth a test
 _SAME_TEXTS = 0.7
 _ALIKE = 0.55  # the cosine of two phrases that may be counted as one
 
@@ -45,7 +46,7 @@ class Chooser:
     set_aside: set[str] = field(default_factory=set)
 
     def is_promising(self, values: np.ndarray) -> bool:
-        return self._pursuit().score_of(values)[0] >= self.least
+        return self._pursuit().score_of(values)[0] >= _WORTH_READING * self.least
 
     def choices(self, a_theme: float) -> Iterator[Choice]:
         """`a_theme` is what one that is yet to be named is worth, beside a phrase."""

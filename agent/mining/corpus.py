@@ -15,7 +15,7 @@ from armchair.tools.stats.themes import find_themes
 from armchair.tools.text.phrases import phrases_in
 
 _RAREST, _FEWEST = 0.003, 4  # the share of the texts, and the number, that must have a phrase
-_MOST_PHRASES = 30_000
+_PHRASES_PER_TEXT = 5  # the commonest. Among more, chance alone would suggest too many
 _MOST_FROM_A_TEXT = 300
 _MOST_LEVELS = 6
 _COUNTABLE = 0.55  # the overlap of a theme with a phrase
@@ -78,7 +78,7 @@ class Corpus:
             analyzer=phrases_in,
             binary=True,
             min_df=max(round(_RAREST * len(self.documents)), _FEWEST),
-            max_features=_MOST_PHRASES,
+            max_features=_PHRASES_PER_TEXT * len(self.documents),
         )
         try:
             found = counter.fit_transform(document.spelled for document in self.documents)
