@@ -124,6 +124,8 @@ def _together(answer: Answer) -> str:
     held = sum(row.grade in SUPPORTED for row in answer.rows)
     if len(left) == held:
         return f", even {beside}"
+    if held == 1:
+        return f", but it no longer shows {beside}"
     which = f"only {len(left)} of those" if left else "none"
     if 0 < len(left) <= _NAMED and not answer.of_texts:
         which = f"only {listed(left)}"
