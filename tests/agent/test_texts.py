@@ -122,6 +122,12 @@ def test_a_table_codes_each_text_once_with_a_real_no(model, cli):
     assert list(made.review) == texts and len(cell_requests(model)) == 5
 
 
+def test_a_last_text_is_not_taken_for_a_footnote(model, tmp_path):
+    (tmp_path / "in.csv").write_text("review,n\nFine.,1\nDull.,2\nNote: no soap.,3\nSource: us,\n")
+    made = armchair.table(CODEBOOK, data="in.csv", text="review", **model.options)
+    assert list(made.frame.cold.notna()) == [True, True, True, False]
+
+
 def test_a_probe_settles_most_cells_and_each_says_who_made_it(model):
     data = reviews(400)
     options = {"text": "review", "read_limit": 60, "run": "run", **model.options}

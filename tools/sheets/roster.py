@@ -20,7 +20,7 @@ from .joining import Named, join
 from .naming import KnownBy, naming_column, number_the_rows
 from .reading import TableSource, from_records, read_names, read_sheet
 from .repeats import Repeats, find_repeats, refuse_namesakes
-from .sheet import Sheet, some, text_of
+from .sheet import Sheet, is_blank, some, text_of
 from .summaries import aggregates
 from .texts import copied_rows, id_column, read_texts, wording
 
@@ -214,7 +214,15 @@ def load_roster(
 
 
 def _of_texts(sheet: Sheet, text: str) -> Roster:
-    ids = id_column(sheet, column := sheet.index(text))
+    column = sheet.index(text)
+    # A last text may begin like a footnote, which has nothing beside it.
+    sheet.aside -= {
+        row
+        for row in sheet.aside
+        if text_of(sheet.rows[row][column]) not in ("", sheet.columns[column])
+        and sum(not is_blank(value) for value in sheet.rows[row]) > 1
+    }
+    ids = id_column(sheet, column)
     if ids is None:
         return Roster(sheet, number_the_rows(sheet), known_by="row", text_column=column)
     return Roster(sheet, ids, known_by="id", text_column=column)
