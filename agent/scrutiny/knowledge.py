@@ -48,6 +48,7 @@ async def check_knowledge(
     if agreement is not None:
         passed = agreement >= least
         text = f"{what}{'' if passed else ' too little to be believed'} (rank r {agreement:.2f})."
+        text += " Its two answers contradict each other." * (agreement < 0)
         store.add(challenger.record("knowledge", passed, text, [prop.id]))
 
 

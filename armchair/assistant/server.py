@@ -60,7 +60,11 @@ class Column(BaseModel):
 
 
 class Explanation(Column):
-    phrase: str = Field("", description='Said of those with a yes, for headlines: "give thanks".')
+    phrase: str = Field(
+        "",
+        description='Give this always. It ends "those that ..." in the answer: "give thanks", '
+        '"are large". It has nothing to do with `phrases`.',
+    )
     phrases: list[str] = Field(
         [],
         description="For texts, in place of a question: code checks whether a text has any of "
@@ -164,8 +168,13 @@ def server_for(desk: Desk) -> MCPServer:
             Annotated[int, Field(ge=0, le=100)] | None,
             Field(
                 description="How many explanations Armchair adds by itself: mined from the texts, "
-                "or else the table's columns and a library's traits. 20 if you give none, else 0."
+                "or else the table's columns and a library's traits. 20 if you give none, else 0. "
+                "Unless it is 0, it adds one more for each of yours that cannot be measured."
             ),
+        ] = None,
+        sample_size: Annotated[
+            Annotated[int, Field(ge=25, le=2000)] | None,
+            Field(description="With no `data`: how many entities the model names. 100 by default."),
         ] = None,
     ) -> Receipt:
         """Begin to test many explanations of one outcome. Returns `run` at once, for get_answer.
@@ -187,7 +196,7 @@ def server_for(desk: Desk) -> MCPServer:
         fields |= {"outcome": outcome or None}
         fields |= {"population": population and population.model_dump(), "covariates": covariates}
         try:
-            request = Request(load_sweep(fields), data, text, group, automatic)
+            request = Request(load_sweep(fields), data, text, group, automatic, sample_size)
         except ArmchairError as error:
             raise ToolError(str(error)) from None
         if (placed := await turns.take(desk.place, request, by=by)) is None:
@@ -206,8 +215,13 @@ def server_for(desk: Desk) -> MCPServer:
     ) -> StudyAnswer:
         """A study's progress and its answer so far: a few sentences, and a row for each
         explanation, the best first, 20 to a page. `effect` is the difference in the outcome between
-        its yes and no, with a 95% `interval`; `together` is the same beside the other rows. The
-        `grade` alone says whether it held. `refused` says why an explanation has no row."""
+        its yes and no, with a 95% `interval`; `together` is the same beside the other rows, and
+        the controls that Armchair adds: a text's length, or an entity's era or size and region.
+        The `grade` alone says whether it held: an interval does not allow for the many rows tried.
+        A row that was mined, or added after results, has a smaller `n`, as it is tested only on
+        rows that did not suggest it. Of many texts the model reads a sample, and a quicker reader
+        that learns from it (a probe) does the rest. `refused` says why an explanation has no row:
+        one with the same answer for all may work with other words."""
         until = time.monotonic() + wait
         while time.monotonic() < until and await turns.take(desk.is_running, run) is not False:  # noqa: ASYNC110
             await asyncio.sleep(0.25)

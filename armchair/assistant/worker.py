@@ -111,12 +111,13 @@ def work(ticket: Path, options: Options) -> None:
 
 
 def _carry_on(folder: RunFolder, options: Options, reporter: Reporter) -> None:
-    """Of the stored settings only the limit is used, so the command line alone can spend."""
+    """Of the stored settings only the two sizes are used, so the command line alone can spend."""
     info, entry = ask(folder, runs.info), Entry.of(folder.path)
     finished = info.state == "finished"
     if finished and all(each.state != "waiting" for each in ask(folder, steering.commands)):
         return
     own = {"hypotheses": None if finished else info.settings["hypotheses"]}
+    own |= {"sample_size": info.settings["sample_size"]}
     options = entry.applying(options) | own | _left_of_the_cap(folder, options)
     discover_in(folder, Job(info.command, info.question, info.arguments), options, reporter, None)
 

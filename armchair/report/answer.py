@@ -315,7 +315,7 @@ def _note(
     if any(row.remembered for row in rows):
         said.append("From memory: the same row alone, in the earlier run that read nothing.")
     if pulled_in := sizes[0].pulled_in if sizes else 0:
-        said.append(f"{plural(pulled_in, 'wild outcome was', 'wild outcomes were')} pulled in.")
+        said.append(f"{plural(pulled_in, 'outlier was', 'outliers were')} capped.")
     if any(finding.simulated for finding in findings):
         said.append("The people are simulated.")
     elif of_texts:
@@ -325,7 +325,9 @@ def _note(
     if any(row.grade in SUPPORTED and row.alone and not is_clear(row.alone) for row in rows):
         said.append("A grade is from the registered test, which can be surer than a size.")
     if any(row.grade == "not_found" and row.alone and is_clear(row.alone) for row in rows):
-        said.append("A size can look clear and not be found, as the registered test is stricter.")
+        said.append(
+            "A size can look clear and not be found, as a grade allows for all that were tried."
+        )
     if any(row.stopped for row in rows):
         said.append("* Stopped early, as it showed nothing.")
     if any(row.is_corrected for row in rows):

@@ -26,7 +26,8 @@ def what_held(answer: Answer, whose: str, other_levels: list[Answer]) -> str:
     best = [row for row in tested if row.grade == tested[0].grade]
     if (grade := best[0].grade) not in SUPPORTED:
         what = answer.outcome.label if elsewhere else answer.quantity
-        none = f"In {whose}, none of {count} of {what} held."
+        so_far = " so far" * any(row.grade is None for row in answer.rows)
+        none = f"In {whose}, none of {count} of {what} held{so_far}."
         return (
             f"{none} As a lead, it is {_ways(answer, best[:_LEADS])}." if grade == "lead" else none
         )

@@ -140,3 +140,11 @@ def test_a_job_waits_for_a_server_that_is_reading_its_run(serve, monkeypatch):
     some = [{"name": "some", "phrases": WORDS[:9]}]
     run = start(desk := desk_on(serve()), "notes.csv", "note", outcome="score", explanations=some)
     assert desk.answer(run, 1).state == "finished"
+
+
+def test_an_assistant_can_say_how_many_entities_are_named(serve):
+    desk, beasts = desk_on(serve()), {"plural": "beasts", "singular": "beast"}
+    plan = {"question": "Why?", "population": beasts, "outcome": LIFESPAN, "explanations": [WEIGHT]}
+    request = Request(load_sweep(plan), sample_size=30)
+    run = desk.start(request, *desk.place(request)).run
+    assert desk.answer(run, 1).rows[0].n == 30
