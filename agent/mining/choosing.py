@@ -18,6 +18,7 @@ from .restating import SENTENCES, Restating
 _PHRASE, _NAMED, _THEME = range(3)
 _FEWEST_CLUSTERS = 4
 _A_NAME = 2.0  # times a phrase, as it says more to a reader
+_GRAMMAR = 3.0  # and a pronoun or an article: they are few, so luck flatters them less
 _WORTH_READING = 3  # times the score that is worth a test
 _SAME_TEXTS = 0.7
 _ALIKE = 0.55  # the cosine of two phrases that may be counted as one
@@ -58,6 +59,7 @@ class Chooser:
         fresh = [self.used.isdisjoint(p.split("|")) for p in phrases] + [True] * len(read)
         fresh += [theme not in self.tried for theme in themes]
         worth = np.array([1, max(_A_NAME, a_theme), a_theme])[sorts] * fresh
+        worth[: len(phrases)] *= [_GRAMMAR if "|" in phrase else 1 for phrase in phrases]
         worth *= pursuit.clusters_with(features) >= _FEWEST_CLUSTERS
 
         while worth.any() and (pick := pursuit.best(features, worth, self._alike)):

@@ -44,7 +44,8 @@ async def endpoint(answer: Answer, latency: float = 0, slots: int = 64) -> Async
         body = await request.json()
         async with free:
             await asyncio.sleep(latency)
-        text = json.dumps(answer("", str(body["input"]), {}, 0))
+        reply = answer("", str(body["input"]), {}, 0)
+        text = reply if isinstance(reply, str) else json.dumps(reply)
         content = [{"type": "output_text", "text": text, "annotations": []}]
         return web.json_response(
             {
