@@ -27,7 +27,6 @@ class Extent:
 
 
 SMALL, LARGE = Extent(300, 2, 0.25), Extent(3000, 8, -1)
-_ODDS_OF_A_YES = 4.5
 _MOST_QUOTED = 3
 _SHORTEST_CITED = 15  # characters
 
@@ -100,12 +99,11 @@ class Reader:
         ranked = document.ranked(prop, self.extent.further, self.extent.floor)
         further = fitting([each for each in ranked if each not in opening], self.extent.characters)
         is_partly_shown = bool(opening) and opening is not document.passages
-        if seeks_a_yes := prop.kind == "binary" and self.is_small and is_partly_shown:
+        if prop.kind == "binary" and self.is_small and is_partly_shown:
             ranked = further = await self.bearing_on(document, prop)
         if not (shown := list(dict.fromkeys([*opening, *further]))):
             return Read(Reading(state="not_stated"))
-        read = await self._from(document, prop, [*(p for p in ranked if p in shown), *shown])
-        return _doubting(read) if seeks_a_yes else read
+        return await self._from(document, prop, [*(p for p in ranked if p in shown), *shown])
 
     async def _from(
         self, document: Document, prop: Property, shown: list[Passage], text: str = ""
@@ -163,17 +161,6 @@ def difference(prop: Property, start: Read, end: Read) -> Read | None:
     quote = " [...] ".join(dict.fromkeys([start.quote, end.quote]))
     doubt = max(start.reading.doubt or 0, end.reading.doubt or 0)
     return Read(end.reading.but(value=float(years), doubt=doubt), end.page, quote)
-
-
-def _doubting(read: Read) -> Read:
-    """The passages were chosen for looking like a yes, so a faint yes from them says nothing."""
-    if read.says_yes is None:
-        return read
-    says_yes = read.says_yes / (read.says_yes + _ODDS_OF_A_YES * (1 - read.says_yes))
-    if read.reading.value == 1 and says_yes <= 0.5:
-        silent = Reading(state="not_stated", call_id=read.reading.call_id)
-        return replace(read, reading=silent, quote="", says_yes=says_yes)
-    return replace(read, says_yes=says_yes)
 
 
 def _as_mention(read: Read) -> Read:
