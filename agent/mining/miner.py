@@ -39,7 +39,6 @@ PROMISING = 3.0  # a score: about the square of a t, less a doubt of what is rar
 # beside a phrase. Read by its name, a theme finds many more texts than its own sentences are in.
 _ROUNDS = (0.4, 8.0), (0.25, 4.0)
 THEMES = sum(share for share, _ in _ROUNDS)
-_NEAR = 0.8  # the cosine of two questions that may be one
 
 
 @dataclass(frozen=True)
@@ -149,15 +148,10 @@ class Miner:
     async def _worth_reading(
         self, namer: Namer, theme: Theme, names: list[str], taken: list[Property]
     ) -> str | None:
-        """The first name that finds the theme, unless a question in hand does."""
-        codes = {each.question: each for each in taken if each.coded}
+        """The first name that finds the theme, unless it is a question in hand."""
         for name in names:
-            if (prop := column_for(name, "")).question in codes:
+            if (prop := column_for(name, "")).question in [each.question for each in taken]:
                 return None
-            # To be near is not enough: so are "the food was good" and "the food was bad".
-            for at in self.meaning.nearest(prop.question, [*codes], 2, _NEAR):
-                if await namer.finds_the_same([*codes.values()][at], theme):
-                    return None
             if await namer.finds_the_same(prop, theme):
                 return name
         for name in names[:1]:
