@@ -88,6 +88,14 @@ def test_the_pursuit_joins_like_features_and_passes_over_a_copy():
     assert picks[2].features != (3,) and picks[2].score < 12
 
 
+def test_clusters_cost_a_common_feature_nothing_if_it_is_spread_evenly_over_them():
+    rng, of = np.random.default_rng(0), np.repeat(np.arange(150), 6)
+    outcome = rng.normal(size=150)[of]
+    feature = (rng.random(900) < 0.5 + 0.1 * np.sign(outcome)).astype(float)
+    apart, grouped = (Pursuit(outcome[:, None], c).score_of(feature)[0] for c in (range(900), of))
+    assert grouped > 0.7 * apart
+
+
 async def test_the_entailment_model_reads_negation_and_long_texts():
     entailment = Entailment(Reporter())
     padding = "We came on Monday by train. " * 25

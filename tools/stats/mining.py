@@ -78,12 +78,20 @@ class Pursuit:
         """And their signs, for the level that each explains best."""
         along, squares = features.T @ self._basis, (features**2).sum(axis=0)
         own, whole = squares - (along**2).sum(axis=1), squares - along[:, 0] ** 2
-        scores, sums = [], features.T @ self._left
+        scores, sums, means = [], features.T @ self._left, features.mean(axis=0)
         for left, total in zip(self._left.T, sums.T, strict=True):
             terms = features.multiply(left[:, None]).tocsc()
-            together = ((self._clusters @ terms) ** 2).sum(axis=0)
-            inflation = (together + left.var()) / ((terms**2).sum(axis=0) + left.var() + 1e-12)
+            together = _squares(self._clusters @ terms, self._clusters @ left, means)
+            inflation = (together + left.var()) / (
+                _squares(terms, left, means) + left.var() + 1e-12
+            )
             spread = (own + _DOUBT) * left.var() * np.maximum(inflation, 0.3)
             scores.append(total**2 / (spread + 1e-12) * (own > _ITS_OWN * whole + 1e-6))
         levels = np.argmax(scores, axis=0)
         return np.max(scores, axis=0), np.sign(sums[np.arange(len(levels)), levels])
+
+
+def _squares(terms: sparse.sparray, left: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Of each column's terms, as if its feature had been centred, which would not be sparse."""
+    crossed = terms.T @ left
+    return np.asarray((terms**2).sum(axis=0) - 2 * means * crossed + means**2 * (left @ left))
