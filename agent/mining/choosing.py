@@ -20,6 +20,7 @@ _FEWEST_CLUSTERS = 4
 _A_NAME = 2.0  # times a phrase, as it says more to a reader
 _GRAMMAR = 3.0  # and a pronoun or an article: they are few, so luck flatters them less
 _WORTH_READING = 3  # times the score that is worth a test
+_ONE_THEME = 0.65  # a correlation
 _SAME_TEXTS = 0.7
 _ALIKE = 0.55  # the cosine of two phrases that may be counted as one
 
@@ -45,6 +46,12 @@ class Chooser:
     named: dict[str, np.ndarray] = field(default_factory=dict)  # each text's answer, by the name
     tried: list[Theme] = field(default_factory=list)
     set_aside: set[str] = field(default_factory=set)
+
+    def offer(self, name: str, values: np.ndarray) -> None:
+        """Unless it finds an earlier name's texts: "praise the menu" was read as any praise."""
+        earlier = (np.corrcoef(values, each)[0, 1] for each in self.named.values())
+        if values.std() and all(r < _ONE_THEME for r in earlier):
+            self.named[name] = values
 
     def is_promising(self, values: np.ndarray) -> bool:
         return self._pursuit().score_of(values)[0] >= _WORTH_READING * self.least

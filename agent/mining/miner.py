@@ -181,7 +181,7 @@ class Miner:
                 named[name] = study.prop
         await self.fillers.fill_together(list(named.values()), chooser.corpus.entities)
         for name, prop in named.items():
-            chooser.named[name] = (self._values(prop, chooser.corpus) > 0.5).astype(float)
+            chooser.offer(name, (self._values(prop, chooser.corpus) > 0.5).astype(float))
         return named
 
     def _remember(self, population: Population, mined: list[Mined], set_aside: set[str]) -> None:
