@@ -86,9 +86,11 @@ def test_a_bad_spec_names_its_field(cli, text, message):
 async def test_a_sweep_finds_the_causes_of_its_outcome_for_part_of_the_cells():
     spec = PRESETS["sweep"].but(entities=200, false_beliefs=0)
     tallies = [await belief.one_seed(spec, seed) for seed in range(6)]
-    found, false = (sum(t[key] for t in tallies) for key in ("found cause", "checked false"))
-    assert found >= 0.75 * 3 * len(tallies)
-    assert false <= stats.binom.ppf(0.9, found + false, 0.05)
+    assert sum(t["found cause"] for t in tallies) >= 0.75 * 3 * len(tallies)
+    # A run's rows share their outcome and checks, so only runs are independent. Beside three true
+    # findings, the budget lets a fourth pass in 4 x 5% of them.
+    with_a_false_one = sum(t["checked false"] > 0 for t in tallies)
+    assert with_a_false_one <= stats.binom.ppf(0.9, len(tallies), 4 * 0.05)
     assert np.mean([t["cells"] for t in tallies]) < 0.8 * spec.entities * spec.columns
     assert tallies[0]["duplicates"] == 0
 
