@@ -8,7 +8,7 @@ from armchair.agent.settings import DEFAULT_HYPOTHESES, Settings
 from armchair.agent.wiring import Study
 from armchair.agent.workbench import open_workbench
 from armchair.evals.scratch import ScratchStore
-from armchair.memory.records import POPULATION_ID, Population, RunInfo
+from armchair.memory.records import POPULATION_ID, Plan, Population, RunInfo
 from armchair.tools.progress import Reporter
 
 from .cli import app
@@ -27,7 +27,7 @@ async def list_explanations(question: str) -> tuple[str, list[str]]:
             else planner.read_outcome(population, question)
         )
         outcome = None
-        if side := getattr(planned, "outcome", planned):
+        if side := planned.outcome if isinstance(planned, Plan) else planned:
             outcome, _ = await study.subjects.write_column(population, side, [])
         ideas = await planner.explain(Brief(population, outcome, [], [], DEFAULT_HYPOTHESES, 0))
     phrases = [idea.column.phrase or idea.column.name for idea in ideas[:DEFAULT_HYPOTHESES]]

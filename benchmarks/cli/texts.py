@@ -44,8 +44,8 @@ def study(
     from ..texts.stand_in import WordSpotter
 
     with Terminal(False) as terminal:
-        columns = {"text": "text", "outcome": outcome, "group": group}
-        made = armchair.run(question, data=table, run=run, reporter=terminal, **columns, **options)
+        options |= {"text": "text", "outcome": outcome, "group": group}
+        made = armchair.run(question, data=table, run=run, reporter=terminal, **options)
     rows, codes = studied(made)
     fits, counter = {"armchair": fit_of(rows, codes.to_numpy())}, WordSpotter()
 
