@@ -91,7 +91,10 @@ async def test_a_sweep_finds_the_causes_of_its_outcome_for_part_of_the_cells():
     # findings, the budget lets a fourth pass in 4 x 5% of them.
     with_a_false_one = sum(t["checked false"] > 0 for t in tallies)
     assert with_a_false_one <= stats.binom.ppf(0.9, len(tallies), 4 * 0.05)
-    assert np.mean([t["cells"] for t in tallies]) < 0.8 * spec.entities * spec.columns
+    # With sources, a row goes on if the model's impression may be hiding its effect.
+    unchecked = [await belief.one_seed(spec.but(checks=0), seed) for seed in range(6)]
+    for own, share in ((unchecked, 0.8), (tallies, 0.85)):
+        assert np.mean([t["cells"] for t in own]) < share * spec.entities * spec.columns
     assert tallies[0]["duplicates"] == 0
 
 
