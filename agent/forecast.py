@@ -10,7 +10,7 @@ from armchair.memory.records import Cell, Entity, Population, Property, Record
 from armchair.tools.cells.polling import WORDINGS
 from armchair.tools.documents.coded import ANY_CODE
 
-from .mining.miner import THEMES
+from .subjects.populations import text_column
 from .workbench import Workbench
 
 LARGE = 500  # calls; a smaller job needs no forecast
@@ -55,7 +55,7 @@ def for_cells(bench: Workbench, columns: Sequence[tuple[Property, Sequence[Entit
 
 def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
     """Naming and the outcome take a column each, and about half of the rest stop early."""
-    if any(column for (column,) in bench.store.fields(Population, "text_column")):
+    if text_column(bench.store):
         return _for_texts(bench, hypotheses)
     columns = 3 + hypotheses * (1 if bench.settings.complete else _FILLED)
     if bench.store.count(Population, simulated=True):  # only the answers are estimated
@@ -68,6 +68,8 @@ def for_a_study(bench: Workbench, hypotheses: int, entities: int) -> Forecast:
 
 def _for_texts(bench: Workbench, hypotheses: int) -> Forecast:
     """The user's codes come first. Of what is mined, only the themes are read."""
+    from .mining.miner import THEMES
+
     texts, own = bench.store.all(Entity), bench.store.all(Property, supplied=True)
     own = [prop for prop in own if prop.is_asked][:hypotheses]
     columns = own + [ANY_CODE] * round(THEMES * (hypotheses - len(own)))

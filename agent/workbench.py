@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import langsmith
 
@@ -54,9 +54,12 @@ from armchair.tools.synonyms import Synonyms
 from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.names import spelling
 
-from .mining.miner import Miner
 from .settings import Settings
+from .subjects.populations import text_column
 from .teaching import Taught
+
+if TYPE_CHECKING:
+    from .mining.miner import Miner
 
 _STEPS_AT_ONCE = 12
 _READS_BY_A_SMALL_MODEL, _READS_IN_A_STUDY = 80, 300  # texts, for each question
@@ -157,9 +160,11 @@ class Workbench:
         return Fillers(in_order, self.steps_at_once)
 
     @property
-    def miner(self) -> Miner | None:
+    def miner(self) -> "Miner | None":
         if self.reader is None:
             return None
+        from .mining.miner import Miner  # and scikit-learn, which only documents need
+
         coder = cast(Coded, self.fillers.of(ANY_CODE))
         return Miner(
             self.store, self.planner, coder, self.reader, self.fillers, self.meaning, self.reporter
@@ -274,10 +279,9 @@ async def open_workbench(
         supplies = Supplies(accounts, asker, planner, bench.meaning, bench.peers, stack)
         if settings.sample_from:
             bench.frame = frame_maker(settings.sample_from)(supplies)
-        for (column,) in store.fields(Population, "text_column")[:1]:
-            if column:
-                texts, spans = RowTexts(store, column), supplies.spans
-                bench.reader = ShelfReader(texts, Reader(cells, spans), bench.meaning, named=False)
+        if column := text_column(store):
+            texts, spans = RowTexts(store, column), supplies.spans
+            bench.reader = ShelfReader(texts, Reader(cells, spans), bench.meaning, named=False)
         if settings.read:
             bench.reader = reader = supplies.reader(settings.read)
             bench.folder = None if settings.read in KEYLESS else supplies.folder(settings.read)

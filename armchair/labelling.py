@@ -16,7 +16,7 @@ from armchair.tools.sheets.writing import check_output, write_table
 from armchair.tools.text.matching import letters
 
 from .access import ask
-from .review import labelling
+from .review import labelling, runs
 
 CANNOT_TELL = "?"
 _NAME = "entity"
@@ -41,12 +41,13 @@ def hand_out(
 
 
 def take_back(folder: RunFolder, source: TableSource) -> None:
-    blank, sheet = ask(folder, labelling.handout, 0, []), read_sheet(source)
-    names, texts = sheet.find(_NAME), sheet.find(_header_of(blank.column))
+    codes, text_column = ask(folder, labelling.codes_to_label), ask(folder, runs.text_column)
+    sheet = read_sheet(source)
+    names, texts = sheet.find(_NAME), sheet.find(_header_of(text_column))
     if names is None and texts is None:
-        raise InputError(f"{sheet.source} needs the column {_NAME!r} or {blank.column!r}.")
+        raise InputError(f"{sheet.source} needs the column {_NAME!r} or {text_column!r}.")
     answers: dict[str, dict[int, float | str | None]] = {}
-    for prop in blank.codes:
+    for prop in codes:
         if (column := sheet.find(prop.name)) is None:
             continue
         readings = read_column(sheet, column, prop)
@@ -59,7 +60,7 @@ def take_back(folder: RunFolder, source: TableSource) -> None:
         given = {row: each.answer for row, each in enumerate(readings) if each}
         answers |= {prop.id: own} if (own := given | dict.fromkeys(unsure)) else {}
     if not answers:
-        columns = some([prop.name for prop in blank.codes], 30)
+        columns = some([prop.name for prop in codes], 30)
         raise InputError(f"{sheet.source} has no labels. Save it with answers under: {columns}.")
 
     def written(row: int, column: int | None) -> str:

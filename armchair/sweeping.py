@@ -40,8 +40,8 @@ def sweep_job(
     if settings.library:
         read_traits(Path(settings.library))
     planned = _to_be_made(plan.outcome, inputs) if by else None
-    outcome = None if planned else plan.outcome.name if plan.outcome else None
-    outcome = outcome or (None if planned else inputs.only_outcome(group, controls))
+    stated = plan.outcome.name if plan.outcome else None
+    outcome = None if planned else stated or inputs.only_outcome(group, controls)
     named = list(filter(None, [outcome, *controls]))
     used = named + _columns_among(plan.explanations, inputs)
     group_rows(roster, group, [outcome, *used])

@@ -51,9 +51,10 @@ def tree(
     reporter = reporter or Reporter()
     definitions = [] if properties is None else read_properties(properties)
     roster = _roster(entities, data, context, text)
-    require_one_document(bool(text), Settings.build(options))
+    settings = Settings.build(options)
+    require_one_document(bool(text), settings)
     group_rows(roster, group, [target])
-    records, notes = tree_records(roster, target, definitions, Settings.build(options).seed)
+    records, notes = tree_records(roster, target, definitions, settings.seed)
     for note in notes:
         reporter.note(note)
     job = Job.starting_from("tree", f"What predicts {tidy(target)}?", records)

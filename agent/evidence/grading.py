@@ -153,6 +153,11 @@ def must_be_new(hypothesis: Hypothesis) -> bool:
     return hypothesis.origin == "assistant" or hypothesis.seen is not None
 
 
+def late_rows(store: Store) -> int:
+    """How many were added after the run began."""
+    return store.count(Hypothesis) - store.count(Hypothesis, seen=None)
+
+
 def least_p(test: Test, challenges: Sequence[Challenge]) -> float:
     """With or without the model's impression. It only chooses what is worth checking."""
     allowing = [c.result.p for c in challenges if c.kind == "impression" and c.result]
@@ -199,7 +204,7 @@ def adjusted_p_values(
     """Of each finding's `p`, `checked_p` and `firm_p`, which each have a budget of their own."""
     share_done = 1.0
     for info in store.all(RunInfo):  # an assistant may always add as many tests again
-        share_done = info.share_done * (1 - KEPT_FOR_LATER * ("assistant" in info.arguments))
+        share_done = info.share_done * (1 - KEPT_FOR_LATER * info.is_assisted)
     # A row of a sweep counts from its registration, though it has no finding until its test.
     untested = {id: (1.0, 1.0, 1.0) for (id,) in store.fields(Registration, "id")}
     counted = {id: each for id, each in {**untested, **p_values}.items() if each[0] is not None}

@@ -28,6 +28,7 @@ from armchair.tools.text.meaning import Meaning
 from armchair.tools.text.phrases import having
 from armchair.tools.text.words import stems
 
+from ..evidence.tested import measurements
 from ..plan_rules import find_column
 from .choosing import Choice, Chooser
 from .corpus import Corpus, Theme
@@ -102,8 +103,7 @@ class Miner:
     async def _corpus(
         self, outcome: Property, entities: Sequence[Entity], seed: int
     ) -> Corpus | None:
-        cells = self.store.cells(outcome, entities)
-        values = {id: v for id, cell in cells.items() if (v := cell.measurement) is not None}
+        values = measurements(self.store.cells(outcome, entities))
         entities = [entity for entity in entities if entity.id in values]
 
         async def look(entity: Entity) -> Document | None:

@@ -68,11 +68,11 @@ class Namer:
                 raise Objection(f'All the texts are about "{reply.topic}". Name the part of it.')
 
         with suppress(Unmeasurable):
-            told, template = {"sentences": self._sample(theme)[:_SHOWN]}, PROMPTS / "theme.jinja"
+            own = self._sample(theme)
+            told, template = {"sentences": own[:_SHOWN]}, PROMPTS / "theme.jinja"
             reply = await ask_step(self.model, template, Name, told, check=check, max_tokens=48)
             said = re.sub(r"(?i)^they ", "", reply.they).rstrip(".?")
             both = [said[0].lower() + said[1:], f"talk about {reply.topic}"]
-            own = self._sample(theme)
             specific, plain = [await self._implying(column_for(name, ""), own) for name in both]
             return both[1:] if specific < _APART <= plain - specific else both
         return []

@@ -1,8 +1,12 @@
 """The classes of things that a run studies. Each is stored once."""
 
-from armchair.memory.records import InputError, PlannedPopulation, Population, RunInfo
+from typing import TYPE_CHECKING
+
+from armchair.memory.records import InputError, PlannedPopulation, Population, Property, RunInfo
 from armchair.memory.store import Store
-from armchair.tools.synonyms import Synonyms
+
+if TYPE_CHECKING:  # a review asks about a run's rows too, and needs no model
+    from armchair.tools.synonyms import Synonyms
 
 
 def home_population(store: Store) -> Population | None:
@@ -16,8 +20,17 @@ def has_names(store: Store) -> bool:
     return bool(store.get(RunInfo, "run").arguments.get("has_names", True))
 
 
+def text_column(store: Store) -> str:
+    """Of the user's table. Empty unless the run's rows are texts."""
+    return "".join(column for (column,) in store.fields(Population, "text_column"))
+
+
+def counts_phrases(store: Store) -> bool:
+    return any(phrases for (phrases,) in store.fields(Property, "phrases"))
+
+
 async def settle_home(
-    store: Store, synonyms: Synonyms, scope: PlannedPopulation | None, has_frame: bool
+    store: Store, synonyms: "Synonyms", scope: PlannedPopulation | None, has_frame: bool
 ) -> Population:
     info = store.get(RunInfo, "run")
     given = store.find(Population, info.population_id or "")
@@ -38,7 +51,7 @@ async def settle_home(
     return population
 
 
-async def population_of(store: Store, synonyms: Synonyms, scope: PlannedPopulation) -> Population:
+async def population_of(store: Store, synonyms: "Synonyms", scope: PlannedPopulation) -> Population:
     """The stored population that means the same, or else a new one."""
     known = store.all(Population)
     same = await synonyms.find(scope.plural, [each.name for each in known])

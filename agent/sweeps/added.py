@@ -23,6 +23,7 @@ from armchair.tools.stats.discovery import share_of_a_late_test
 from armchair.tools.tasks import map_limited
 
 from ..columns.measures import Columns
+from ..evidence.grading import late_rows
 from ..faults import as_unmeasurable
 from ..plan_rules import find_column
 from ..planners.features import read_feature
@@ -107,5 +108,4 @@ async def _design(
 
 
 def _share(store: Store, added: int) -> float:
-    late = store.count(Hypothesis) - store.count(Hypothesis, seen=None)
-    return share_of_a_late_test(late, added, store.count(Registration) + added)
+    return share_of_a_late_test(late_rows(store), added, store.count(Registration) + added)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from armchair.memory.records import (
     Design,
@@ -30,7 +30,6 @@ from ..evidence.sentences import question_of
 from ..evidence.stages import staged
 from ..evidence.testing import registration_of_a_row
 from ..ledger import Ledger
-from ..mining.miner import PROMISING, Miner
 from ..mining.requirements import FEWEST_TO_MINE
 from ..plan import Brief, Idea, Planner, When
 from ..plan_rules import columns_in_hand, named_columns
@@ -38,6 +37,9 @@ from ..planners.explanations import Librarian
 from ..settings import Settings
 from ..subjects.more import may_have_more
 from .aim import Aim
+
+if TYPE_CHECKING:
+    from ..mining.miner import Miner
 
 ROWS_AT_ONCE = 20  # new columns; those in hand cost nothing, and all come at once
 _OUTCOMES = 3  # of a question that names none
@@ -80,7 +82,7 @@ class Batches:
     librarian: Librarian
     columns: Columns
     ledger: Ledger
-    miner: Miner | None  # if there are documents
+    miner: "Miner | None"  # if there are documents
 
     async def plan(
         self, population: Population, aim: Aim, room: int, settings: Settings, *, may_plan: bool
@@ -146,6 +148,8 @@ class Batches:
         population, known = batch.population, self._explanations(batch, outcome)
         if self.miner is None:
             return
+        from ..mining.miner import PROMISING
+
         entities = members(self.store, population.id, "exploration", [outcome, ANY_CODE])
         if len(entities) < FEWEST_TO_MINE * (not population.text_column):
             return

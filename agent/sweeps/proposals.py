@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from armchair.memory.records import (
     Command,
@@ -28,7 +28,6 @@ from ..prompts import PROMPTS
 
 C = TypeVar("C", bound=PlannedColumn)
 Proposer = Literal["given", "assistant"]
-PROPOSERS = ["given", "assistant"]
 MOST_PROPOSED = 500
 _LONGEST_PHRASE = 120
 
@@ -126,7 +125,7 @@ def check_is_blind(
 
 
 def waiting(store: Store) -> list[Opening]:
-    return store.all(Opening, state="open", move=PROPOSERS)
+    return store.all(Opening, state="open", move=list(get_args(Proposer)))
 
 
 def label_of(written: Any) -> str:

@@ -7,6 +7,7 @@ from armchair.memory.records import Cell, Command, Entity, Node, Property, Recor
 from armchair.memory.store import Store
 from armchair.tools.text.figures import amount, shown_unit
 
+from ..subjects.populations import counts_phrases
 from .shape import LEARNING, ROOT, Shape
 
 _EXAMPLES = 4
@@ -100,8 +101,7 @@ class Picture:
         )
 
     def _features(self) -> str:
-        counted = any(phrases for (phrases,) in self._store.fields(Property, "phrases"))
-        return "a model's estimates" + " or counts of words" * counted
+        return "a model's estimates" + " or counts of words" * counts_phrases(self._store)
 
     def predict(self, entity: Entity) -> Prediction:
         node = self.shape.end(entity)

@@ -145,13 +145,14 @@ class Desk:
         state = "stopped" if state == "finished" and brief.waiting else state
         failure = worker.failure_of(run) * (state != "running")
         said = progress if state == "running" else failure or status.reason
+        state = "failed" if failure else state
         return StudyAnswer(
             **vars(brief),
             run=self.grant.name_of(run),
-            state="failed" if failure else state,
+            state=state,
             progress=self._notes([said or ""])[0],
             spent=describe_spend(status.spend, status.cost_limit, status.call_limit),
-            next=_after_an_answer("failed" if failure else state, Entry.of(run)),
+            next=_after_an_answer(state, Entry.of(run)),
         )
 
     def finding(self, name: str, id: str) -> StudyFinding:

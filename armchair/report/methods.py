@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from armchair.agent.evidence.grading import late_rows
+from armchair.agent.subjects.populations import counts_phrases
 from armchair.agent.trees.picture import Tree
 from armchair.memory.records import (
     Design,
     Entity,
     Finding,
-    Hypothesis,
     Population,
     Property,
     RunInfo,
@@ -44,7 +45,7 @@ def methods(
         Path(__file__).with_name("methods.jinja"),
         populations=populations,
         of_texts=any(each.text_column for each, _ in populations),
-        any_counted=store.rows("SELECT 1 FROM properties WHERE len(phrases) > 0 LIMIT 1"),
+        any_counted=counts_phrases(store),
         any_added=any(ids for (ids,) in store.fields(Design, "added_ids")),
         set_aside=store.count(Variable, state="restating"),
         parts=Counter(part for (part,) in store.fields(Entity, "part")),
@@ -53,8 +54,8 @@ def methods(
         any_read=store.rows("SELECT 1 FROM cells WHERE origin = 'model' AND address != '' LIMIT 1"),
         tally=report.tally,
         proposers=proposers(store),
-        any_late=store.count(Hypothesis) > store.count(Hypothesis, seen=None),
-        assisted="assistant" in store.get(RunInfo, "run").arguments,
+        any_late=late_rows(store) > 0,
+        assisted=store.get(RunInfo, "run").is_assisted,
         model=status.model,
         state=run_state(status),
         findings=findings,

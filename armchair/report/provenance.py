@@ -19,10 +19,6 @@ _IN_METHODS = {
 }
 
 
-def is_after_results(hypothesis: Hypothesis) -> bool:
-    return hypothesis.seen is not None or hypothesis.parent is not None
-
-
 def proposed_by(hypothesis: Hypothesis) -> str:
     who, when = _source(hypothesis)
     return f"{who}, {when} results"
@@ -40,9 +36,8 @@ def proposers(store: Store) -> list[str]:
 
 
 def _source(hypothesis: Hypothesis) -> tuple[str, str]:
-    return _WHO.get(hypothesis.origin, "model"), "after" if is_after_results(
-        hypothesis
-    ) else "before"
+    is_late = hypothesis.seen is not None or hypothesis.parent is not None
+    return _WHO.get(hypothesis.origin, "model"), "after" if is_late else "before"
 
 
 def _ranges(numbers: list[int]) -> str:

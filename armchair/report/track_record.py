@@ -3,6 +3,7 @@
 from statistics import median
 
 from armchair.agent.evidence.labels import codes_of
+from armchair.agent.subjects.populations import counts_phrases
 from armchair.memory.records import Challenge, Finding, Grounding, Population
 from armchair.memory.store import Store
 from armchair.tools.text.figures import plural
@@ -21,8 +22,7 @@ def track_record(store: Store, tally: Tally, any_looked_up: bool) -> list[str]:
     if not store.count(Finding):  # rows may be under way, on estimates
         return []
     if not any(labels for (labels,) in store.fields(Finding, "estimates")):
-        counted = store.rows("SELECT 1 FROM properties WHERE len(phrases) > 0 LIMIT 1")
-        own = "is from your table" + " or counted in its texts" * bool(counted)
+        own = "is from your table" + " or counted in its texts" * counts_phrases(store)
         return [f"Every value that was tested {own}, and no finding shows a cause."]
     return [
         *(_against_labels(store, tally) or _against_sources(store, tally, any_looked_up)),

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from armchair.agent.plan_rules import find_column
+from armchair.agent.subjects.populations import has_names
 from armchair.memory.records import (
     Design,
     Entity,
@@ -10,7 +11,6 @@ from armchair.memory.records import (
     Population,
     Property,
     Record,
-    RunInfo,
     Sweep,
     Text,
 )
@@ -101,12 +101,11 @@ def explored_rows(
 @reads
 def marks(store: Store) -> list[Marks]:
     """Two copies of a table have the same lowest hashes. A mere id needs its column's name too."""
-    has_names = store.get(RunInfo, "run").arguments.get("has_names", True)
     query = f"""SELECT left(md5(coalesce(t.text, lower(e.name) || ?)), 12) AS mark, {_VALUE},
         c.label FROM {_CELLS} ORDER BY mark LIMIT {_MARKS}"""
     found = []
     for prop in store.each(Property, _outcome_ids(store)[:_MARKED_OUTCOMES]):
-        rows = store.rows(query, "" if has_names else prop.name, prop.id)
+        rows = store.rows(query, "" if has_names(store) else prop.name, prop.id)
         found.append({mark: value if label is None else label for mark, value, label in rows})
     return found
 

@@ -10,6 +10,7 @@ from armchair.agent.evidence.labels import (
     looked_at,
     new_labels,
 )
+from armchair.agent.plan_rules import find_column
 from armchair.agent.settings import LABELS
 from armchair.memory.records import (
     CheckPlan,
@@ -63,6 +64,15 @@ def codes(store: Store) -> list[Code]:
 
 
 @reads
+def codes_to_label(store: Store) -> list[Property]:
+    if not (props := codes_of(store)):
+        raise InputError(
+            "This run has nothing to label. That needs --text, and a question that a model read."
+        )
+    return props
+
+
+@reads
 def texts_having(store: Store, property_ids: list[str]) -> dict[str, list[Excerpt]]:
     return {prop.id: having(store, prop) for prop in store.all(Property, id=property_ids)}
 
@@ -77,11 +87,8 @@ def label_queue(store: Store, property_id: str) -> LabelQueue:
     from armchair.agent.evidence.by_hand import findings_of
 
     labelling = _labelling(store, property_id)
-    code, done, ids = (
-        reports.code_of(store, labelling),
-        labelling.reach,
-        findings_of(store, property_id),
-    )
+    code, done = reports.code_of(store, labelling), labelling.reach
+    ids = findings_of(store, property_id)
     places = {id: place for place, id in enumerate(labelling.order, 1)}
     looks = [
         places.get(plan.frame[look - 1], 0)
@@ -124,9 +131,7 @@ def undo_label(store: Store, property_id: str, entity_id: str, seen: int) -> Non
 @reads
 def handout(store: Store, size: int, names: list[str]) -> Handout:
     """The next `size` texts of each code's sample. The codes share them, as far as they can."""
-    from armchair.agent.plan_rules import find_column
-
-    props = _required(store)
+    props = codes_to_label(store)
     if unknown := [name for name in names if not find_column(props, name)]:
         raise InputError(
             f"There is no code {unknown[0]!r}. This run has: {', '.join(p.name for p in props)}."
@@ -150,11 +155,9 @@ def take_labels(
     """`rows` are a sheet's names and openings, and `given` each code's answers by row."""
     ids = _known_again(store, rows)
     with store.transaction():
-        for prop in (each for each in _required(store) if each.id in given):
-            labelling, field = (
-                Labelling.load(store, prop),
-                "label" if prop.kind == "category" else "value",
-            )
+        for prop in (each for each in codes_to_label(store) if each.id in given):
+            labelling = Labelling.load(store, prop)
+            field = "label" if prop.kind == "category" else "value"
             own = {
                 ids[row]: None if answer is None else Reading(state="checked", **{field: answer})
                 for row, answer in given[prop.id]
@@ -208,16 +211,8 @@ def _known_again(store: Store, rows: list[tuple[str, str]]) -> list[str]:
     return list(found)
 
 
-def _required(store: Store) -> list[Property]:
-    if not (props := codes_of(store)):
-        raise InputError(
-            "This run has nothing to label. That needs --text, and a question that a model read."
-        )
-    return props
-
-
 def _labelling(store: Store, property_id: str) -> Labelling:
-    for prop in (each for each in _required(store) if each.id == property_id):
+    for prop in (each for each in codes_to_label(store) if each.id == property_id):
         return Labelling.load(store, prop)
     raise InputError("There is no such code in this run.")
 

@@ -1,5 +1,6 @@
 """What a sweep from memory hands to the run that repeats it by reading."""
 
+from armchair.agent.subjects.populations import text_column
 from armchair.memory.records import (
     Cell,
     Design,
@@ -37,7 +38,7 @@ def rests_on_memory(store: Store) -> bool:
     info = store.get(RunInfo, "run")
     if info.command != "run" or info.settings.get("read") or "has_names" in info.arguments:
         return False
-    if any(column for (column,) in store.fields(Population, "text_column")):
+    if text_column(store):
         return False
     designs = store.all(Design, id=[row.id for row in _rows(store)])
     props = store.all(Property, id=[id for design in designs for id in design.side_ids])

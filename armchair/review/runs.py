@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from armchair.agent.subjects import populations
 from armchair.agent.trees.picture import Picture, Tree
 from armchair.memory.records import (
     Cell,
@@ -14,7 +15,6 @@ from armchair.memory.records import (
     InputError,
     Lookup,
     Node,
-    Population,
     Record,
     RunInfo,
     stable_id,
@@ -41,19 +41,19 @@ class Pulse(Record):
 
 @reads
 def text_column(store: Store) -> str:
-    return "".join(column for (column,) in store.fields(Population, "text_column"))
+    return populations.text_column(store)
 
 
 @reads
 def pulse(store: Store, with_cells: bool = False) -> Pulse:
+    has_texts = bool(text_column(store))
     if not store.owned:
-        return Pulse(command=info(store).command, has_texts=bool(text_column(store)))
+        return Pulse(command=info(store).command, has_texts=has_texts)
     shown: list[type[Record]] = [RunInfo, Hypothesis, Glimpse, Finding, Command, Node, Lookup]
     shown += [Cell, Entity] if with_cells else []
     now = status(store, count_cells=False)
     version = stable_id(os.getpid(), id(store), [store.writes[kind.table] for kind in shown])
     cells = store.rows("SELECT coalesce(max(seq), 0) FROM cells")[0][0]
-    has_texts = bool(text_column(store))
     return Pulse(command=now.command, has_texts=has_texts, version=version, status=now, cells=cells)
 
 

@@ -49,6 +49,10 @@ class RunInfo(Record):
     planned: int = 0  # the highest limit on hypotheses that it has had
     share_done: float = 1.0  # of the planned work, which sizes the false-discovery budget
 
+    @property
+    def is_assisted(self) -> bool:
+        return "assistant" in self.arguments
+
 
 class Hypothesis(Record):
     table: ClassVar[str] = "hypotheses"

@@ -164,6 +164,15 @@ def test_reading_and_exporting_a_run_do_not_wait_for_scipy(seeded):
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("modules", "library"),
+    [("armchair.tables, armchair.studies", "sklearn"), ("armchair.results", "jinja2")],
+)
+def test_a_command_starts_without_a_library_that_it_may_never_use(modules, library):
+    script = f"import sys, {modules}; sys.exit({library!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 async def test_a_live_run_is_exported_as_a_stored_one_is(seeded):
     run = await asyncio.to_thread(seeded, reviewing.sourced)
     run.export("stored")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from armchair.memory.records import Cell, Coding, Entity, Property, Reading, stable_id
 
@@ -11,7 +10,7 @@ from ..cells.filler import CellStore
 from ..cells.privacy import Privacy
 from ..progress import Reporter
 from ..stats.probe import sharpened
-from .filler import fields_of, resumable
+from .filler import resumable
 from .read import ReadFromDocuments
 from .reader import Read
 from .shelf import ShelfReader
@@ -70,14 +69,9 @@ class Coded(ReadFromDocuments):
         await self.learn([p for p in props if len(self.known(p, entities)) < len(entities)])
         await super().prepare(props, entities)
 
-    async def _fields(self, entity: Entity, prop: Property) -> dict[str, Any]:
-        if closed := await self._withheld(entity, prop):
-            return {"origin": "model", **closed.fields()}
+    async def _read(self, entity: Entity, prop: Property) -> Read:
         study = self._studies.get(prop.id) or Study(prop)
-        return {"origin": "model", **fields_of(await self._read(entity, study))}
-
-    async def _read(self, entity: Entity, study: Study) -> Read:
-        prop, read = study.prop, study.reads.get(entity.id)
+        read = study.reads.get(entity.id)
         if not (study.probe or study.usual) or not (
             document := await self._reader.embedded(entity)
         ):

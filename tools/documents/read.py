@@ -18,6 +18,7 @@ from ..stats.silence import is_one_sided
 from .filler import DocumentFiller, fields_of
 from .length import length_column
 from .passages import quoted
+from .reader import Read
 from .shelf import ShelfReader
 
 _SAME_WORDS = 90  # of 100, which allows for another format's spacing and markup
@@ -78,7 +79,10 @@ class ReadFromDocuments(DocumentFiller):
     async def _fields(self, entity: Entity, prop: Property) -> dict[str, Any]:
         if closed := await self._withheld(entity, prop):
             return {"origin": "model", **closed.fields()}
-        return {"origin": "model", **fields_of(await self._reader.read(entity, prop))}
+        return {"origin": "model", **fields_of(await self._read(entity, prop))}
+
+    async def _read(self, entity: Entity, prop: Property) -> Read:
+        return await self._reader.read(entity, prop)
 
     async def _withheld(self, entity: Entity, prop: Property) -> Closed | None:
         """Only from a published page, which has a credit, and only if that gives no death."""

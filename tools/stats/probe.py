@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 
 _LOOSENESS = 3.0
 _FOLDS = 5
@@ -20,6 +18,8 @@ class Probe:
     @classmethod
     def fit(cls, features: np.ndarray, chances: np.ndarray) -> "Probe":
         """Each row counts as a yes by the model's chance of yes, and as a no by the rest."""
+        from sklearn.linear_model import LogisticRegression  # which only texts need wait for
+
         chances = np.clip(chances, 1e-3, 1 - 1e-3)
         answers, shares = np.repeat([1, 0], len(chances)), np.r_[chances, 1 - chances]
         model = LogisticRegression(C=_LOOSENESS, max_iter=500)
@@ -35,6 +35,8 @@ def agreement(features: np.ndarray, chances: np.ndarray) -> float | None:
     yes = chances > 0.5
     if min(yes.sum(), (~yes).sum()) < FEWEST_OF_EACH:
         return None
+    from sklearn.metrics import roc_auc_score
+
     folds, scores = np.argsort(np.argsort(chances, kind="stable")) % _FOLDS, np.zeros(len(yes))
     for held in (folds == fold for fold in range(_FOLDS)):
         scores[held] = Probe.fit(features[~held], chances[~held]).log_odds(features[held])
